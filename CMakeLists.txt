@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+project(cbtrace VERSION 0.1.0 LANGUAGES C ASM)
+
+include(CTest)
+option(CBTRACE_WERROR "Treat warnings as errors" OFF)
+option(CBTRACE_PRELOAD_ONLY "Build only the preload and the simulator, which need libc alone" OFF)
+set(CBTRACE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE CBTRACE_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CBTRACE_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+
+# Before the sanitizer flags: the preload enters programs that carry no sanitizer runtime.
+add_subdirectory(src/preload)
+
+if(CBTRACE_SANITIZE)
+  add_compile_options(-fsanitize=${CBTRACE_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CBTRACE_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+if(NOT CBTRACE_PRELOAD_ONLY)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
+  add_subdirectory(src/tracer)
+  add_subdirectory(src/session)
+  add_subdirectory(src/analysis)
+  add_subdirectory(src/report)
+  add_subdirectory(src/cli)
+endif()
+
+if(BUILD_TESTING)
+  add_subdirectory(tests/sim)
+  add_subdirectory(tests/conformance)
+  add_subdirectory(tests/apps)
+  if(NOT CBTRACE_PRELOAD_ONLY)
+    add_subdirectory(tests/unit)
+  endif()
+endif()

@@ -1,0 +1,31 @@
+/* What the recorder knows and the events cannot say, kept as `recording.ini` in the trace's folder.
+ * A trace made with plain `lttng` has none. Any one thread may use a recording. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct recorded_process {
+    uint32_t tag;
+    int pid;
+    bool still_running; /* when the recording ended */
+    int signal;         /* that killed it; 0 if none, or unknown */
+    int64_t died_ns;    /* CLOCK_REALTIME; 0 if unknown */
+};
+
+struct recording {
+    char *command;     /* as a shell would take it; may be NULL */
+    GArray *processes; /* struct recorded_process: each that used CUDA */
+    GPtrArray *notes;  /* char *: sentences for every report, such as why the trace is empty */
+    bool incomplete;   /* events may be missing uncounted: the daemon died, the disk filled */
+};
+
+/* The caller owns a recording, and the recording owns its members. */
+struct recording *recording_new(void);
+void recording_free(struct recording *recording);
+
+bool recording_save(const struct recording *recording, const char *folder, GError **error);
+
+/* NULL with no error when the folder has no such file. */
+struct recording *recording_load(const char *folder, GError **error);

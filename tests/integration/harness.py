@@ -1,0 +1,123 @@
+"""Runs test programs under the built command, on the simulator or, with CBTRACE_GPU=1, a GPU."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CBTRACE_BUILD", ROOT / "build")).resolve()
+PREFIX = Path(os.environ.get("CBTRACE_PREFIX", BUILD)).resolve()
+CBTRACE = PREFIX / "bin/cbtrace"
+PRELOAD = PREFIX / "lib/libcbtrace.so"
+APPS = BUILD / "tests/apps"
+ON_GPU = os.environ.get("CBTRACE_GPU") == "1"
+SANITIZER = os.environ.get("CBTRACE_SANITIZE", "")
+
+simulator_only = pytest.mark.skipif(ON_GPU, reason="needs what only the simulator offers")
+unsanitized = pytest.mark.skipif(
+    bool(SANITIZER), reason="a sanitized tracer cannot enter a program built without the sanitizer"
+)
+
+
+def environment(**extra):
+    env = dict(os.environ)
+    if not ON_GPU:
+        env["LD_LIBRARY_PATH"] = str(BUILD / "sim")
+    return env | {name: str(value) for name, value in extra.items()}
+
+
+def start(*command, env=None, **options):
+    """Starts a command in a process group of its own, with its output captured."""
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(
+        [str(word) for word in command],
+        env=environment(**(env or {})),
+        text=True,
+        errors="replace",
+        start_new_session=True,
+        **(streams | options),
+    )
+
+
+def finish(child, stdin=None, timeout=120):
+    try:
+        out, err = child.communicate(stdin, timeout=timeout)
+    except subprocess.TimeoutExpired:
+        os.killpg(child.pid, signal.SIGKILL)
+        raise
+    return subprocess.CompletedProcess(child.args, child.returncode, out, err)
+
+
+def run(*command, stdin=None, timeout=120, **options):
+    return finish(start(*command, **options), stdin, timeout)
+
+
+def wait_until(condition, what, timeout=30):
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return value
+
+
+def report_of(*arguments):
+    shown = run(CBTRACE, "report", "--format", "json", *arguments)
+    assert shown.returncode == 0, shown.stderr
+    return json.loads(shown.stdout)
+
+
+def line_of(source, marker):
+    """'file.c:LINE' of the one line of tests/apps/file.c that holds the marker."""
+    path = ROOT / "tests/apps" / source
+    (number,) = [n for n, line in enumerate(path.read_text().splitlines(), 1) if marker in line]
+    return f"{path.name}:{number}"
+
+
+@dataclass
+class Recording:
+    trace: Path
+    status: int
+    stdout: str
+    stderr: str
+
+    @cached_property
+    def report(self):
+        return report_of(self.trace)
+
+    @property
+    def totals(self):
+        return tuple(self.report["totals"][key] for key in ("registered", "rejected", "fired"))
+
+    def rows(self, function):
+        return [r for r in self.report["callbacks"] if r["function"].split("(")[0] == function]
+
+    def row(self, function):
+        (only,) = self.rows(function)
+        return only
+
+    def findings(self, *keys):
+        """The findings as sorted tuples: of kind, function and count, or of the given keys."""
+        keys = keys or ("kind", "function", "count")
+        return sorted(tuple(found.get(key) for key in keys) for found in self.report["findings"])
+
+
+class Recorder:
+    def __init__(self, folder):
+        self.folder = folder
+        self.count = 0
+
+    def __call__(self, program, *arguments, flags=(), status=0, **options):
+        """A program given as a string is one of tests/apps; give any other as a Path."""
+        self.count += 1
+        trace = self.folder / f"trace-{self.count}"
+        program = APPS / program
+        ran = run(CBTRACE, "record", "-o", trace, *flags, "--", program, *arguments, **options)
+        assert ran.returncode == status, ran.stderr
+        return Recording(trace, ran.returncode, ran.stdout, ran.stderr)

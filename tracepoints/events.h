@@ -1,0 +1,109 @@
+/* The LTTng-UST provider `cbtrace`: every event and field.
+ *
+ * Each event starts with `process`, a random tag drawn when the tracer is loaded. Unlike a pid it
+ * tells apart an exec, a reused pid and two containers, and it needs no LTTng context to be set.
+ *
+ * Definitions (process, module, site, context) give meaning to the small ids in other events. They
+ * are written when first needed, and again when a recording starts and at exit, so a reader must
+ * accept them repeated, and after their first use. */
+#undef LTTNG_UST_TRACEPOINT_PROVIDER
+#define LTTNG_UST_TRACEPOINT_PROVIDER cbtrace
+#undef LTTNG_UST_TRACEPOINT_INCLUDE
+#define LTTNG_UST_TRACEPOINT_INCLUDE "tracepoints/events.h"
+
+#if !defined(CBTRACE_EVENTS_H) || defined(LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ)
+#define CBTRACE_EVENTS_H
+
+#include "tracepoints/facts.h"
+#include "tracepoints/format.h"
+#include <lttng/tracepoint.h>
+
+#define EVENT(name, arguments, fields)                                                             \
+    LTTNG_UST_TRACEPOINT_EVENT(                                                                    \
+        cbtrace, name, LTTNG_UST_TP_ARGS arguments,                                                \
+        LTTNG_UST_TP_FIELDS(lttng_ust_field_integer(uint32_t, process, process_tag) fields))
+#define NUMBER(type, name, value) lttng_ust_field_integer(type, name, value)
+#define ADDRESS(name, value) lttng_ust_field_integer_hex(uint64_t, name, (uintptr_t)(value))
+#define TEXT(name, value) lttng_ust_field_string(name, value)
+
+/* clang-format off */
+
+EVENT(process, (const struct process_facts *, facts),
+    NUMBER(uint32_t, format, TRACE_FORMAT)
+    NUMBER(int32_t, pid, facts->pid)
+    TEXT(program, facts->program) /* path of the executable */
+    TEXT(host, facts->host))
+
+/* An executable or library that a site refers to. */
+EVENT(module, (const struct module_facts *, facts),
+    NUMBER(uint16_t, module, facts->id)
+    TEXT(path, facts->path)
+    TEXT(build_id, facts->build_id)) /* hexadecimal; empty if it has none */
+
+/* One callback function, registered through one API from one call stack. A place in code is a
+ * module and an offset: the address in that ELF file's own terms, or the plain address when the
+ * module is 0. The frames are return addresses, innermost first, from the caller of the API up. */
+EVENT(site, (const struct site_facts *, facts),
+    NUMBER(uint32_t, site, facts->id)
+    TEXT(api, facts->api)
+    NUMBER(uint16_t, function_module, facts->function_module)
+    ADDRESS(function_offset, facts->function_offset)
+    lttng_ust_field_sequence(uint16_t, frame_modules, facts->modules, uint8_t, facts->depth)
+    lttng_ust_field_sequence_hex(uint64_t, frame_offsets, facts->offsets, uint8_t, facts->depth))
+
+/* A CUDA context. A handle that is reused after a reset gets a new id. */
+EVENT(context, (const struct context_facts *, facts),
+    NUMBER(uint16_t, context, facts->id)
+    ADDRESS(handle, facts->handle)
+    NUMBER(int32_t, device, facts->device)) /* -1 if unknown */
+
+/* The program asks for a callback. Written before the driver is called, since the callback may
+ * run before that call returns: it was accepted unless a `reject` follows. */
+EVENT(register, (const struct registration_facts *, facts),
+    NUMBER(uint64_t, id, facts->id) /* unique in the process */
+    NUMBER(uint8_t, kind, facts->kind) /* enum callback_kind */
+    NUMBER(uint32_t, site, facts->site)
+    ADDRESS(user_data, facts->user_data)
+    ADDRESS(stream, facts->stream) /* 1: the legacy default stream; 2: the thread's own */
+    NUMBER(uint16_t, context, facts->context)
+    NUMBER(int32_t, thread, facts->thread))
+
+/* The driver or the runtime refused the registration. */
+EVENT(reject, (uint64_t, id, int, result),
+    NUMBER(uint64_t, id, id)
+    NUMBER(int32_t, result, result))
+
+/* The callback is about to run. */
+EVENT(fire, (uint64_t, id, int32_t, thread, int, status),
+    NUMBER(uint64_t, id, id)
+    NUMBER(int32_t, thread, thread)
+    NUMBER(uint16_t, status, status)) /* what a stream callback is handed; else 0 */
+
+/* The callback has returned, and its user_data is used up. */
+EVENT(spent, (uint64_t, id, const void *, user_data),
+    NUMBER(uint64_t, id, id)
+    ADDRESS(user_data, user_data))
+
+/* A context was found to have failed for good. Its pending host functions will never run. */
+EVENT(context_error, (uint16_t, context, int, status),
+    NUMBER(uint16_t, context, context)
+    NUMBER(int32_t, status, status))
+
+/* Calls went to the driver untraced. */
+EVENT(untraced, (const char *, reason, uint64_t, count),
+    TEXT(reason, reason)
+    NUMBER(uint64_t, count, count)) /* so far, for this reason; 0 if they cannot be counted */
+
+/* The process is alive. Written every 100 ms. */
+EVENT(heartbeat, (uint32_t, beat),
+    NUMBER(uint32_t, beat, beat))
+
+/* The process ends by its own will. Other threads may still write a few events after it. */
+EVENT(exit, (uint8_t, manner),
+    NUMBER(uint8_t, manner, manner)) /* enum exit_manner */
+
+/* clang-format on */
+
+#endif
+
+#include <lttng/tracepoint-event.h>

@@ -1,0 +1,46 @@
+/* What the tracer hands to the larger events. events.h describes each field. */
+#pragma once
+
+#include <stdint.h>
+
+extern __attribute__((visibility("hidden"))) uint32_t process_tag;
+
+struct process_facts {
+    int32_t pid;
+    const char *program;
+    const char *host;
+};
+
+struct module_facts {
+    uint16_t id;
+    const char *path;
+    const char *build_id;
+};
+
+#define SITE_MAX_DEPTH 32
+
+struct site_facts {
+    uint32_t id;
+    const char *api;
+    uint16_t function_module;
+    uint64_t function_offset;
+    uint8_t depth;
+    uint16_t modules[SITE_MAX_DEPTH];
+    uint64_t offsets[SITE_MAX_DEPTH];
+};
+
+struct context_facts {
+    uint16_t id;
+    int32_t device;
+    void *handle;
+};
+
+struct registration_facts {
+    uint64_t id;
+    void *user_data;
+    void *stream;
+    uint32_t site;
+    int32_t thread;
+    uint16_t context;
+    uint8_t kind;
+};

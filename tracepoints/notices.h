@@ -1,0 +1,15 @@
+/* What a traced process tells `cbtrace record` beside the trace, so that a trace that is empty or
+ * lacks a process can be explained. Each notice is one line, appended to the file that the variable
+ * names, if it is set:
+ *
+ *     PID WORD DETAIL
+ *
+ * A reader passes over words it does not know. */
+#pragma once
+
+#define NOTICES_VARIABLE "CBTRACE_NOTICES"
+
+/* A process that uses CUDA writes one of these. */
+#define NOTICE_RECORDING "recording"         /* DETAIL: its tag, in decimal */
+#define NOTICE_NOT_RECORDING "not-recording" /* the same, but no daemon turned its events on */
+#define NOTICE_NO_TRACER "no-tracer"         /* DETAIL: why the tracer could not be loaded */
