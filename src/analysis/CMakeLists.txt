@@ -1,0 +1,2 @@
+add_library(analysis STATIC recording.c)
+target_link_libraries(analysis PUBLIC PkgConfig::GLIB)
