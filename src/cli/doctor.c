@@ -1,0 +1,65 @@
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "session/buffers.h"
+#include "session/executable.h"
+#include "session/trial.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const char usage[] =
+    "Usage: cbtrace doctor [-- PROGRAM [ARG...]]\n\n"
+    "Makes a trial recording, and says why nothing would be recorded here and what to do about\n"
+    "it. PROGRAM is examined, not run. Exits 0 if all is well, 1 if not.\n";
+
+/* Takes the problem, which is NULL for a check that passed. */
+static bool show(const char *check, char *problem, const char *all_well) {
+    bool passed = !problem;
+    message_line(stdout, "%-8s %-8s %s", passed ? "ok" : "PROBLEM", check,
+                 passed ? all_well : problem);
+    g_free(problem);
+    return passed;
+}
+
+static bool check_buffers(void) {
+    struct buffers buffers = buffers_for_this_machine();
+    g_autofree char *size = g_format_size_full(buffers_total(&buffers), G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *fit =
+        g_strdup_printf("%s for each process that uses CUDA, over %u CPUs", size, buffers.cpus);
+    return show("buffers", buffers_problem(&buffers), fit);
+}
+
+static bool check_recording(void) {
+    struct trial trial = trial_run();
+    if (!show("daemon", trial.daemon_problem, "a private lttng-sessiond starts and records"))
+        return false;
+    return show("tracer", trial.tracer_problem, "it loads, reaches the daemon and gets buffers");
+}
+
+/* Only a warning: the program may bring a driver, or a path to one, of its own. */
+static void check_driver(void) {
+    g_autofree char *problem = trial_driver_problem();
+    message_line(stdout, "%-8s %-8s %s", problem ? "warning" : "ok", "driver",
+                 problem ? problem : "libcuda.so.1 loads");
+}
+
+int command_doctor(int argc, char **argv) {
+    int first = argc > 1 && !strcmp(argv[1], "--") ? 2 : 1;
+    if (first == 1 && argc > 1 && argv[1][0] == '-') {
+        if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
+            fputs(usage, stdout);
+            return 0;
+        }
+        message_line(stderr, "cbtrace doctor: unknown option '%s'; see `cbtrace doctor --help`",
+                     argv[1]);
+        return 2;
+    }
+    signal(SIGCHLD, SIG_DFL);
+
+    bool well = check_buffers();
+    well &= check_recording();
+    check_driver();
+    if (first < argc)
+        well &= show("program", executable_problem(argv[first]), "it accepts a preload");
+    return well ? 0 : 1;
+}

@@ -1,0 +1,19 @@
+/* The size of the ring buffers that each traced process gets, one for each CPU. Any thread. */
+#pragma once
+
+#include <stdint.h>
+
+struct buffers {
+    unsigned cpus;
+    unsigned parts;     /* LTTng's sub-buffers, in each buffer */
+    uint64_t part_size; /* bytes */
+    uint64_t room;      /* free in /dev/shm and in memory, whichever is less */
+};
+
+struct buffers buffers_for_this_machine(void);
+
+/* The bytes that one process takes. */
+uint64_t buffers_total(const struct buffers *buffers);
+
+/* Why not even one process could have them, with the cure, or NULL. The caller frees it. */
+char *buffers_problem(const struct buffers *buffers);

@@ -1,0 +1,116 @@
+#include "session/control.h"
+
+#include "session/deadline.h"
+#include "session/failure.h"
+#include "session/folder.h"
+
+#include <fcntl.h>
+#include <lttng/lttng.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#define SESSION_NAME "cbtrace"
+#define CHANNEL_NAME "callbacks"
+#define CLIENT_SOCKET "/client-lttng-sessiond"
+#define STILL_WRITING "its buffers could not be emptied"
+
+struct request {
+    const char *home;
+    const char *folder;
+    const struct buffers *buffers;
+};
+
+/* Set only in the child that makes a request. Such a child ends at once, so it frees nothing. */
+static struct sockaddr_un private_socket;
+
+/* For root and the `tracing` group liblttng-ctl goes to the system's daemon, and has no setting
+ * against it. This definition comes before libc's. */
+int connect(int socket, __CONST_SOCKADDR_ARG address, socklen_t length) {
+    const struct sockaddr_un *wanted = address.__sockaddr_un__;
+    if (private_socket.sun_family && wanted->sun_family == AF_UNIX &&
+        g_str_has_suffix(wanted->sun_path, CLIENT_SOCKET))
+        return (int)syscall(SYS_connect, socket, &private_socket, sizeof private_socket);
+    return (int)syscall(SYS_connect, socket, wanted, length);
+}
+
+static void aim_at(const char *home) {
+    g_setenv("LTTNG_HOME", home, TRUE);
+    private_socket.sun_family = AF_UNIX;
+    g_snprintf(private_socket.sun_path, sizeof private_socket.sun_path, "%s/.lttng" CLIENT_SOCKET,
+               home);
+    /* The library prints its errors too, and the stream is the program's. */
+    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+}
+
+static int enable_events(const struct buffers *buffers) {
+    /* Per process: with shared buffers, one killed as it writes would stall all the others. */
+    struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_PID};
+    struct lttng_handle *handle = lttng_create_handle(SESSION_NAME, &domain);
+    struct lttng_channel *channel = lttng_channel_create(&domain);
+    struct lttng_event *event = lttng_event_create();
+    if (!handle || !channel || !event)
+        return -LTTNG_ERR_NOMEM;
+
+    g_strlcpy(channel->name, CHANNEL_NAME, sizeof channel->name);
+    channel->attr.overwrite = 0;
+    channel->attr.subbuf_size = buffers->part_size;
+    channel->attr.num_subbuf = buffers->parts;
+    lttng_channel_set_monitor_timer_interval(channel, 0);
+    int result = lttng_enable_channel(handle, channel);
+    if (result < 0)
+        return result;
+
+    g_strlcpy(event->name, "cbtrace:*", sizeof event->name);
+    event->type = LTTNG_EVENT_TRACEPOINT;
+    event->loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL;
+    event->loglevel = -1;
+    return lttng_enable_event(handle, event, CHANNEL_NAME);
+}
+
+static const char *start(const void *argument) {
+    const struct request *request = argument;
+    aim_at(request->home);
+    struct lttng_session_descriptor *session =
+        lttng_session_descriptor_local_create(SESSION_NAME, request->folder);
+    if (!session)
+        return "it does not take the folder's path";
+    enum lttng_error_code created = lttng_create_session_ext(session);
+    int result = created == LTTNG_OK ? enable_events(request->buffers) : -(int)created;
+    if (result >= 0)
+        result = lttng_start_tracing(SESSION_NAME);
+    return result < 0 ? lttng_strerror(result) : NULL;
+}
+
+/* The library's own wait sleeps 200 ms at a time. */
+static const char *stop(const void *argument) {
+    const struct request *request = argument;
+    aim_at(request->home);
+    gint64 deadline = deadline_in(DEADLINE_SECONDS / 2);
+    int result = lttng_stop_tracing_no_wait(SESSION_NAME);
+    if (result < 0 && result != -LTTNG_ERR_TRACE_ALREADY_STOPPED)
+        return lttng_strerror(result);
+    while ((result = lttng_data_pending(SESSION_NAME)) > 0)
+        if (!deadline_nap(deadline))
+            return STILL_WRITING;
+    return result < 0 ? lttng_strerror(result) : NULL;
+}
+
+bool control_start(const char *home, const char *folder, const struct buffers *buffers,
+                   GError **error) {
+    return deadline_run(start, &(struct request){home, folder, buffers}, error);
+}
+
+bool control_finish(const char *home, const char *folder, GError **error) {
+    for (;;) {
+        g_autoptr(GError) failure = NULL;
+        uint64_t before = folder_size(folder);
+        if (deadline_run(stop, &(struct request){.home = home}, &failure))
+            return true;
+        /* A slow disk is waited for as long as the trace grows. */
+        if (strcmp(failure->message, STILL_WRITING) != 0 || folder_size(folder) == before)
+            return session_fail(error, "%s", failure->message);
+    }
+}

@@ -1,0 +1,22 @@
+/* Where cbtrace's parts are: below the parent of the executable's folder, in a build, an
+ * installation and a bundle alike. Any thread; the caller frees every string. */
+#pragma once
+
+#define LAYOUT_LIBRARIES "lib"
+#define LAYOUT_PRELOAD "libcbtrace.so"
+#define LAYOUT_TRACER "cbtrace/libcbtrace-tracer.so"
+#define LAYOUT_DAEMON_PRELOAD "cbtrace/libcbtrace-daemon.so"
+#define LAYOUT_BUNDLED_LTTNG "cbtrace/libexec"
+
+#define LAYOUT_TRACER_CURE                                                                         \
+    "Keep cbtrace's lib folder whole, and check that liblttng-ust 2.13 is installed."
+
+/* The path of one of the parts above, whether or not it exists. */
+char *layout_path(const char *part);
+
+/* The same for LD_PRELOAD, which splits at spaces and colons and expands `$`: a path that holds
+ * one is reached through a link, made in `plain_folder`. */
+char *layout_preload_path(const char *part, const char *plain_folder);
+
+/* What LD_PRELOAD cannot carry. */
+#define LAYOUT_UNPRELOADABLE " :$"

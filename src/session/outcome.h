@@ -1,0 +1,10 @@
+/* Works out what the events cannot say: which processes used CUDA, how they ended, and why the
+ * trace is empty or lacks one. For a single-threaded caller, as it forks. */
+#pragma once
+
+#include "analysis/recording.h"
+#include "session/program.h"
+#include "session/session.h"
+
+/* Finishes the session, once its program has ended. The caller owns the result. */
+struct recording *outcome_collect(struct session *session, const struct program *program);

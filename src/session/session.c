@@ -1,0 +1,100 @@
+#include "session/session.h"
+
+#include "session/control.h"
+#include "session/failure.h"
+#include "session/layout.h"
+#include "tracepoints/notices.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+/* LTTng's 3 s can pass while many processes get their buffers; their first events are then lost. */
+#define REGISTER_TIMEOUT_MS "30000"
+
+static bool check_part(const char *part, GError **error) {
+    g_autofree char *path = layout_path(part);
+    return access(path, R_OK) == 0 ||
+           session_fail(error,
+                        "cannot read %s: %s; keep cbtrace's bin and lib folders side by side", path,
+                        g_strerror(errno));
+}
+
+struct session *session_open(const char *folder, GError **error) {
+    struct daemon daemon;
+    if (!check_part(LAYOUT_PRELOAD, error) || !check_part(LAYOUT_DAEMON_PRELOAD, error) ||
+        !daemon_start(&daemon, error))
+        return NULL;
+    struct session *session = g_new(struct session, 1);
+    /* Not g_canonicalize_filename: `..` after a link is not the folder before the link. */
+    char *real = realpath(folder, NULL);
+    *session = (struct session){
+        .folder = g_strdup(real ? real : folder),
+        .notices = g_build_filename(daemon.home, "notices", NULL),
+        .buffers = buffers_for_this_machine(),
+        .daemon = daemon,
+    };
+    free(real);
+
+    g_autoptr(GError) failure = NULL;
+    if (g_file_set_contents_full(session->notices, "", 0, G_FILE_SET_CONTENTS_NONE, 0600,
+                                 &failure) &&
+        control_start(daemon.home, session->folder, &session->buffers, &failure))
+        return session;
+    g_autofree char *cramped = buffers_problem(&session->buffers);
+    session_fail(error, "lttng-sessiond did not start recording: %s. %s", failure->message,
+                 cramped ? cramped : "Check that lttng-tools 2.13 is properly installed.");
+    session_close(session);
+    return NULL;
+}
+
+/* Ours comes first, as a library ahead of it that passes no call on would hide that call. Only
+ * AddressSanitizer, which refuses any other place, stays ahead. */
+static char *preload_list(const char *ours, const char *theirs) {
+    if (!theirs || !*theirs)
+        return g_strdup(ours);
+    g_autofree char *first = g_strndup(theirs, strcspn(theirs, " :"));
+    if (strstr(first, "libasan.") || strstr(first, "libclang_rt.asan"))
+        return g_strconcat(first, ":", ours, theirs + strlen(first), NULL);
+    return g_strconcat(ours, ":", theirs, NULL);
+}
+
+char **session_environment(const struct session *session) {
+    g_autofree char *ours = layout_preload_path(LAYOUT_PRELOAD, session->daemon.home);
+    g_autofree char *preloads = preload_list(ours, g_getenv("LD_PRELOAD"));
+    char **environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", preloads, TRUE);
+    environment = g_environ_setenv(environment, "LTTNG_HOME", session->daemon.home, TRUE);
+    environment =
+        g_environ_setenv(environment, "LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS, TRUE);
+    return g_environ_setenv(environment, NOTICES_VARIABLE, session->notices, TRUE);
+}
+
+/* The daemon tells of a failed write, or of its consumer's death, only in its log. */
+static bool check_written(const struct session *session, GError **error) {
+    g_autofree char *log = daemon_log(&session->daemon);
+    struct statvfs disk;
+    if ((statvfs(session->folder, &disk) == 0 && disk.f_blocks && !disk.f_bavail) ||
+        strstr(log, "Disk quota exceeded"))
+        return session_fail(error, "the disk filled up. Free some space, or name another with -o");
+    if (strstr(log, "consumer err socket") || strstr(log, "consumer return code"))
+        return session_fail(error, "lttng-consumerd, which writes the trace, died. Record again");
+    return true;
+}
+
+bool session_finish(struct session *session, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    bool finished = control_finish(session->daemon.home, session->folder, &failure);
+    if (!check_written(session, error))
+        return false;
+    return finished ||
+           session_fail(error, "lttng-sessiond died or froze (%s). Record again", failure->message);
+}
+
+void session_close(struct session *session) {
+    daemon_stop(&session->daemon);
+    g_free(session->folder);
+    g_free(session->notices);
+    g_free(session);
+}

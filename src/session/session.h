@@ -1,0 +1,26 @@
+/* One recording: a private daemon with cbtrace's events turned on, and the environment that leads
+ * a program to it. For a single-threaded caller, as it forks. */
+#pragma once
+
+#include "session/buffers.h"
+#include "session/daemon.h"
+
+/* Callers only read the members. */
+struct session {
+    char *folder;  /* of the trace; absolute */
+    char *notices; /* the file of tracepoints/notices.h */
+    struct buffers buffers;
+    struct daemon daemon;
+};
+
+/* Starts recording into an existing folder. The caller must close the session. */
+struct session *session_open(const char *folder, GError **error);
+
+/* Ours, with what a program needs in order to be recorded. The caller frees it. */
+char **session_environment(const struct session *session);
+
+/* Stops recording and completes the trace. On failure the trace may lack events. */
+bool session_finish(struct session *session, GError **error);
+
+/* Ends the daemon, removes all but the trace, and frees the session. */
+void session_close(struct session *session);

@@ -1,0 +1,13 @@
+/* Tries what `record` would do, with no program. For a single-threaded caller, as it forks. Each
+ * problem is a sentence with its cure, which the caller frees, or NULL. */
+#pragma once
+
+struct trial {
+    char *daemon_problem;
+    char *tracer_problem; /* NULL too when there is a problem with the daemon */
+};
+
+/* Records, into a folder that it then removes, a child that loads the tracer. */
+struct trial trial_run(void);
+
+char *trial_driver_problem(void);
