@@ -5,6 +5,7 @@
 #include "session/keeper.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 struct daemon {
     char *home; /* its LTTNG_HOME; removed, with all in it, when the daemon stops */

@@ -1,6 +1,7 @@
 #include "session/program.h"
 
 #include "session/failure.h"
+#include "session/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,17 +51,15 @@ static bool is_stop(int signal) {
     return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
 }
 
-/* The terminal signals the whole foreground group, except that a hang-up goes to the session's
- * leader alone. */
-static bool program_has_it(const struct program *program, const siginfo_t *info) {
-    if (info->si_code != SI_KERNEL)
-        return info->si_pid == program->pid;
-    if (getpgid(program->pid) != getpgrp())
-        return false;
+static bool program_has_it(const struct program *program, struct witness *witness,
+                           const siginfo_t *info) {
+    bool to_group = witness_saw(witness, info);
+    /* Where the witness is late or gone, the terminal's keys are still known by their origin. */
     int signal = info->si_signo;
-    if (signal == SIGHUP || signal == SIGCONT)
-        return getsid(0) != getpid();
-    return signal == SIGINT || signal == SIGQUIT || signal == SIGWINCH || is_stop(signal);
+    if (info->si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT || signal == SIGTSTP))
+        to_group = true;
+    /* What the program sends its parent is not sent back. */
+    return info->si_pid == program->pid || (to_group && getpgid(program->pid) == getpgrp());
 }
 
 /* The shell waits for us, so we too must stop before it takes the terminal back. */
@@ -73,8 +72,8 @@ static void stop_self(int signal) {
     sigprocmask(SIG_BLOCK, &only, NULL);
 }
 
-static void pass_on(const struct program *program, const siginfo_t *info) {
-    if (!program_has_it(program, info)) {
+static void pass_on(const struct program *program, struct witness *witness, const siginfo_t *info) {
+    if (!program_has_it(program, witness, info)) {
         if (info->si_code == SI_QUEUE)
             sigqueue(program->pid, info->si_signo, info->si_value);
         else
@@ -91,13 +90,16 @@ bool program_run(struct program *program, char **environment, GError **error) {
     if (!launch(program, environment, error))
         return false;
 
+    /* After the program: a signal that came before the program existed has to be passed on. */
+    struct witness witness = witness_start(program->command);
     int status = 0;
     while (waitpid(program->pid, &status, WNOHANG) == 0) {
         siginfo_t info;
         if (sigwaitinfo(&all, &info) > 0 && info.si_signo != SIGCHLD)
-            pass_on(program, &info);
+            pass_on(program, &witness, &info);
     }
     program->ended_ns = g_get_real_time() * 1000;
+    witness_dismiss(&witness);
     program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     program->status = program->signal ? STATUS_SIGNALLED + program->signal : WEXITSTATUS(status);
     return true;

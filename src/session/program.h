@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 struct program {
-    char **command; /* borrowed */
+    char **command; /* the end of our own argv */
     pid_t pid;
     int status;       /* as a shell gives it; 126 or 127 if it could not be executed */
     int signal;       /* that killed it, or 0 */
