@@ -1,2 +1,17 @@
-add_library(analysis STATIC recording.c)
-target_link_libraries(analysis PUBLIC PkgConfig::GLIB)
+pkg_check_modules(BABELTRACE REQUIRED IMPORTED_TARGET babeltrace2)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_get_variable(BABELTRACE_LIBRARY_FOLDER babeltrace2 libdir)
+find_library(LIBIBERTY iberty REQUIRED)
+
+add_library(analysis STATIC
+  analysis.c ending.c histogram.c inventory.c model.c origin.c process.c recording.c result.c
+  result_finish.c
+  findings/findings.c findings/fired_with_error.c findings/never_fired.c
+  reader/decoder.c reader/plugins.c reader/reader.c reader/schema.c
+  symbols/binary.c symbols/debug_info.c symbols/demangle.c symbols/elf_file.c symbols/own_code.c
+  symbols/symbol_table.c)
+target_compile_definitions(analysis PRIVATE
+  SYSTEM_PLUGINS="${BABELTRACE_LIBRARY_FOLDER}/babeltrace2/plugins")
+target_link_libraries(analysis
+  PUBLIC PkgConfig::GLIB
+  PRIVATE PkgConfig::BABELTRACE PkgConfig::LIBDW ${LIBIBERTY})

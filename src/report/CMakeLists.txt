@@ -1,0 +1,4 @@
+pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
+
+add_library(report STATIC json.c report.c text.c typeset.c)
+target_link_libraries(report PUBLIC analysis PRIVATE PkgConfig::JSON)

@@ -1,0 +1,56 @@
+#include "analysis/ending.h"
+
+/* Ten heartbeats. */
+#define SILENCE_NS UINT64_C(1000000000)
+
+static bool long_before(int64_t early_ns, int64_t late_ns) {
+    return early_ns != NEVER && late_ns > early_ns &&
+           (uint64_t)late_ns - (uint64_t)early_ns > SILENCE_NS;
+}
+
+static const struct recorded_process *find_recorded(const struct recording *recording,
+                                                    uint32_t tag) {
+    for (guint i = 0; recording && i < recording->processes->len; i++)
+        if (g_array_index(recording->processes, struct recorded_process, i).tag == tag)
+            return &g_array_index(recording->processes, struct recorded_process, i);
+    return NULL;
+}
+
+static bool went_silent(const struct process *process, const struct model *model,
+                        int64_t session_end_ns) {
+    if (process->blind_until_ns > process->last_ns)
+        return false; /* its `exit` or its heartbeats may be among the lost */
+    return (process->has_heartbeat && long_before(process->last_ns, model->end_ns)) ||
+           (model->per_process_buffers && long_before(model->end_ns, session_end_ns));
+}
+
+void ending_settle(struct model *model, const struct recording *recording, int64_t session_end_ns) {
+    int64_t lost_until_ns = recording && recording->incomplete ? INT64_MAX : model->lost_until_ns;
+    for (guint i = 0; i < model->processes->len; i++) {
+        struct process *process = model->processes->pdata[i];
+        const struct recorded_process *recorded = find_recorded(recording, process->tag);
+        process->blind_until_ns = MAX(process->blind_until_ns, lost_until_ns);
+        if (recorded && !process->pid)
+            process->pid = recorded->pid;
+        if (process->ending != ENDING_UNKNOWN)
+            continue;
+        if (!recorded) {
+            if (went_silent(process, model, session_end_ns))
+                process->ending = ENDING_KILLED;
+        } else if (recorded->still_running) {
+            process->ending = ENDING_RUNNING;
+        } else if (recorded->signal || process->blind_until_ns <= process->last_ns) {
+            process->ending = ENDING_KILLED;
+            process->signal = recorded->signal;
+        }
+    }
+}
+
+const char *ending_name(enum ending ending) {
+    static const char *const names[] = {
+        [ENDING_UNKNOWN] = "unknown", [ENDING_RUNNING] = "running",
+        [ENDING_EXITED] = "exited",   [ENDING_EXITED_IMMEDIATELY] = "exited-immediately",
+        [ENDING_KILLED] = "killed",
+    };
+    return names[ending];
+}

@@ -1,0 +1,13 @@
+/* Decides how each process ended, and up to when its events may be missing. Keeps no pointer.
+ * Any one thread. */
+#pragma once
+
+#include "analysis/model.h"
+#include "analysis/recording.h"
+
+/* Sets `ending`, `signal` and `blind_until_ns` of a fully fed model's processes. `recording` may be
+ * NULL. `session_end_ns` is the latest end of any trace that was recorded together with it. */
+void ending_settle(struct model *model, const struct recording *recording, int64_t session_end_ns);
+
+/* As reports spell it. */
+const char *ending_name(enum ending ending);

@@ -1,0 +1,77 @@
+/* One thing that a trace says, as plain C: what the reader gives and the model takes.
+ * tracepoints/events.h describes the fields. Every number is 64 bits wide, so that one table can
+ * fill them all; a field that the trace lacks is 0 or "". Strings last until the next event. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum event_type {
+    EVENT_PROCESS,
+    EVENT_MODULE,
+    EVENT_SITE,
+    EVENT_CONTEXT,
+    EVENT_REGISTER,
+    EVENT_REJECT,
+    EVENT_FIRE,
+    EVENT_SPENT,
+    EVENT_CONTEXT_ERROR,
+    EVENT_UNTRACED,
+    EVENT_HEARTBEAT,
+    EVENT_EXIT,
+    /* About the trace itself; these have no process. */
+    EVENT_PER_PROCESS_BUFFERS,
+    EVENT_PACKET_END,
+    EVENT_LOSS, /* its time is the latest at which a lost event can have been written */
+};
+
+#define EVENT_MAX_LIST 255
+
+struct event_list {
+    size_t length;
+    uint64_t values[EVENT_MAX_LIST];
+};
+
+struct event {
+    enum event_type type;
+    int64_t time_ns; /* CLOCK_REALTIME */
+    uint64_t tag;    /* of the process */
+    union {
+        struct {
+            uint64_t format;
+            int64_t pid;
+            const char *program, *host;
+        } process;
+        struct {
+            uint64_t id;
+            const char *path, *build_id;
+        } module;
+        struct {
+            uint64_t id, function_module, function_offset;
+            const char *api;
+            struct event_list modules, offsets;
+        } site;
+        struct {
+            uint64_t id;
+            int64_t device, status;
+        } context; /* also EVENT_CONTEXT_ERROR */
+        struct {
+            uint64_t id, kind, site, context;
+            int64_t status;
+        } callback; /* EVENT_REGISTER to EVENT_SPENT */
+        struct {
+            const char *reason;
+            uint64_t count;
+        } untraced;
+        struct {
+            uint64_t beat;
+        } heartbeat;
+        struct {
+            uint64_t manner;
+        } exit;
+        struct {
+            uint64_t events; /* 0 if they were not counted */
+            uint64_t packets;
+        } loss;
+    };
+};

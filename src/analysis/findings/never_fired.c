@@ -1,0 +1,74 @@
+#include "analysis/findings/findings.h"
+
+#include "tracepoints/format.h"
+
+static const struct finding_type context_error = {
+    "never-fired",
+    "context-error",
+    SEVERITY_ERROR,
+    "never fired, because the CUDA context had failed",
+    "Fix the fault (compute-sanitizer finds it), and release what waits on a host function "
+    "yourself when a CUDA call fails: a failed context skips them all.",
+};
+
+static const struct finding_type pending_at_exit = {
+    "never-fired",
+    "pending-at-exit",
+    SEVERITY_ERROR,
+    "never fired, because the program exited first",
+    "Synchronize the stream or the device before the program exits: CUDA drops the callbacks that "
+    "are still pending then.",
+};
+
+static const struct finding_type process_killed = {
+    "never-fired",
+    "process-killed",
+    SEVERITY_WARNING,
+    "never fired, because the process was killed",
+    "If this work must not be lost, synchronize the stream when the process is asked to stop, and "
+    "before it calls exec.",
+};
+
+/* NULL while it may yet fire. */
+static const struct finding_type *cause_of(const struct process *process,
+                                           const struct open_callback *callback,
+                                           const struct context *context) {
+    if (context && context->failed && callback->kind == KIND_HOST_FUNCTION)
+        return &context_error;
+    if (process->ending == ENDING_EXITED || process->ending == ENDING_EXITED_IMMEDIATELY)
+        return &pending_at_exit;
+    return process->ending == ENDING_KILLED ? &process_killed : NULL;
+}
+
+/* NULL if the trace can be trusted about this callback. */
+static const char *doubt_about(const struct process *process,
+                               const struct open_callback *callback) {
+    if (callback->registered_ns <= process->blind_until_ns)
+        return "the firing may be among the lost events";
+    if (callback->kind != KIND_HOST_FUNCTION && callback->kind != KIND_STREAM_CALLBACK)
+        return "a kind of callback that only a newer cbtrace knows";
+    return NULL;
+}
+
+void find_never_fired(const struct process *process, struct result *result) {
+    GHashTableIter open;
+    g_hash_table_iter_init(&open, process->open);
+    for (void *key; g_hash_table_iter_next(&open, &key, NULL);) {
+        const struct open_callback *callback = key;
+        if (callback->fired_ns != NEVER)
+            continue;
+        const struct context *context = process_context(process, callback->context);
+        const struct finding_type *cause = cause_of(process, callback, context);
+        const char *doubt = doubt_about(process, callback);
+        if (doubt) {
+            result_withhold(result, callback->site, doubt);
+        } else if (!cause) {
+            result_row(result, callback->site)->pending++;
+        } else {
+            result_row(result, callback->site)->never_fired++;
+            struct finding *finding = result_accuse(result, callback->site, cause, 1);
+            if (context && cause == &context_error)
+                finding->status = context->status;
+        }
+    }
+}

@@ -1,0 +1,23 @@
+/* A distribution of durations in bounded memory. Percentiles are within 1%; count, min and max are
+ * exact. A zeroed struct is an empty histogram. One thread at a time. */
+#pragma once
+
+#include <stdint.h>
+
+#define HISTOGRAM_BITS 6
+#define HISTOGRAM_OCTAVES (64 - HISTOGRAM_BITS + 1)
+
+struct histogram {
+    uint64_t count, min, max;
+    uint64_t sum;                         /* saturates */
+    uint64_t *octaves[HISTOGRAM_OCTAVES]; /* each allocated at its first value */
+};
+
+void histogram_add(struct histogram *histogram, uint64_t value);
+void histogram_merge(struct histogram *into, const struct histogram *from);
+
+/* The value that `percent` of all values are at or below (nearest rank); 0 if there are none. */
+uint64_t histogram_percentile(const struct histogram *histogram, unsigned percent);
+
+/* Frees what it holds and leaves it empty. */
+void histogram_clear(struct histogram *histogram);

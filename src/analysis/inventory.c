@@ -1,0 +1,131 @@
+#include "analysis/inventory.h"
+
+#include "analysis/error.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct search {
+    struct reader *reader;
+    struct inventory *inventory;
+    GHashTable *by_name; /* struct trace, by what reader_identify() calls it */
+    GHashTable *visited; /* real path -> whether anything was found there */
+};
+
+static void trace_free(void *data) {
+    struct trace *trace = data;
+    g_ptr_array_unref(trace->folders);
+    g_free(trace->session);
+    g_free(trace);
+}
+
+void inventory_free(struct inventory *inventory) {
+    g_ptr_array_unref(inventory->traces);
+    g_ptr_array_unref(inventory->recordings);
+    g_ptr_array_unref(inventory->hollow);
+    g_free(inventory);
+}
+
+static bool add_chunk(struct search *search, const char *folder, const struct recording *recording,
+                      GError **error) {
+    g_autofree char *name = reader_identify(search->reader, folder, error);
+    if (!name)
+        return false;
+    struct trace *trace = g_hash_table_lookup(search->by_name, name);
+    if (!trace) {
+        trace = g_new(struct trace, 1);
+        /* LTTng puts the per-process traces of one session side by side. */
+        *trace = (struct trace){g_ptr_array_new_with_free_func(g_free), recording,
+                                g_path_get_dirname(folder)};
+        g_ptr_array_add(search->inventory->traces, trace);
+        g_hash_table_insert(search->by_name, g_steal_pointer(&name), trace);
+    }
+    g_ptr_array_add(trace->folders, g_strdup(folder));
+    return true;
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Sorted, so that a report does not depend on the file system's order. */
+static GPtrArray *subfolders_of(const char *folder, GError **error) {
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, &fault);
+    if (!listing) {
+        g_set_error(error, ANALYSIS_ERROR, ANALYSIS_ERROR_UNREADABLE,
+                    "%s. Name a folder that you may read, as `cbtrace record` printed it",
+                    fault->message);
+        return NULL;
+    }
+    GPtrArray *subfolders = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(subfolders, g_steal_pointer(&path));
+    }
+    g_ptr_array_sort(subfolders, compare_paths);
+    return subfolders;
+}
+
+/* Whether anything lies at or below the folder. `error` must not be NULL. */
+static bool visit(struct search *search, const char *path, const struct recording *recording,
+                  GError **error) {
+    g_autofree char *folder = realpath(path, NULL);
+    if (!folder) {
+        g_set_error(error, ANALYSIS_ERROR, ANALYSIS_ERROR_NO_TRACE,
+                    "cannot open %s: %s. Name the folder that `cbtrace record` printed", path,
+                    g_strerror(errno));
+        return false;
+    }
+    void *earlier = NULL;
+    if (g_hash_table_lookup_extended(search->visited, folder, NULL, &earlier))
+        return earlier;
+    g_hash_table_insert(search->visited, g_strdup(folder), NULL);
+
+    g_autoptr(GPtrArray) subfolders = subfolders_of(folder, error);
+    struct recording *own = subfolders ? recording_load(folder, error) : NULL;
+    if (*error)
+        return false;
+    bool found = own;
+    if (own) {
+        g_ptr_array_add(search->inventory->recordings, own);
+        recording = own;
+    }
+    g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
+    struct stat status;
+    if (stat(metadata, &status) == 0 && S_ISREG(status.st_mode)) {
+        found = true;
+        if (status.st_size == 0)
+            g_ptr_array_add(search->inventory->hollow, g_strdup(folder));
+        else if (!add_chunk(search, folder, recording, error))
+            return false;
+    }
+    for (guint i = 0; i < subfolders->len && !*error; i++)
+        found |= visit(search, subfolders->pdata[i], recording, error);
+    g_hash_table_insert(search->visited, g_steal_pointer(&folder), GINT_TO_POINTER(found));
+    return found;
+}
+
+struct inventory *inventory_take(struct reader *reader, const char *const *folders,
+                                 GError **error) {
+    struct inventory *inventory = g_new(struct inventory, 1);
+    inventory->traces = g_ptr_array_new_with_free_func(trace_free);
+    inventory->recordings = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
+    inventory->hollow = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct search search = {reader, inventory, by_name, visited};
+    GError *fault = NULL;
+    for (; *folders && !fault; folders++)
+        if (!visit(&search, *folders, NULL, &fault) && !fault)
+            g_set_error(&fault, ANALYSIS_ERROR, ANALYSIS_ERROR_NO_TRACE,
+                        "there is no trace in %s. Name the folder that `cbtrace record` printed, "
+                        "or make one with `cbtrace record -- PROGRAM`",
+                        *folders);
+    if (fault) {
+        g_propagate_error(error, fault);
+        g_clear_pointer(&inventory, inventory_free);
+    }
+    return inventory;
+}

@@ -1,0 +1,22 @@
+/* Finds the CTF traces and recordings below the folders that a user names. An inventory owns all it
+ * points to. One thread at a time. */
+#pragma once
+
+#include "analysis/reader/reader.h"
+#include "analysis/recording.h"
+
+struct trace {
+    GPtrArray *folders;                /* char *: its chunks */
+    const struct recording *recording; /* the nearest at or above it; may be NULL */
+    char *session;                     /* a folder that the traces recorded with it share */
+};
+
+struct inventory {
+    GPtrArray *traces;     /* struct trace */
+    GPtrArray *recordings; /* struct recording */
+    GPtrArray *hollow;     /* char *: folders of traces whose metadata was never written */
+};
+
+/* `folders` ends with NULL. Each must hold something; what two of them share counts once. */
+struct inventory *inventory_take(struct reader *reader, const char *const *folders, GError **error);
+void inventory_free(struct inventory *inventory);

@@ -1,0 +1,52 @@
+#include "analysis/model.h"
+
+struct model *model_new(void) {
+    struct model *model = g_new(struct model, 1);
+    *model = (struct model){
+        .processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free),
+        .by_tag = g_hash_table_new(NULL, NULL),
+        .end_ns = NEVER,
+        .lost_until_ns = NEVER,
+    };
+    return model;
+}
+
+void model_free(struct model *model) {
+    g_ptr_array_unref(model->processes);
+    g_hash_table_unref(model->by_tag);
+    g_free(model);
+}
+
+static struct process *process_of(struct model *model, uint32_t tag) {
+    if (model->latest && model->latest->tag == tag)
+        return model->latest;
+    model->latest = g_hash_table_lookup(model->by_tag, GUINT_TO_POINTER(tag));
+    if (!model->latest) {
+        model->latest = process_new(tag);
+        g_hash_table_insert(model->by_tag, GUINT_TO_POINTER(tag), model->latest);
+        g_ptr_array_add(model->processes, model->latest);
+    }
+    return model->latest;
+}
+
+void model_feed(struct model *model, const struct event *event) {
+    switch (event->type) {
+    case EVENT_PER_PROCESS_BUFFERS:
+        model->per_process_buffers = true;
+        break;
+    case EVENT_PACKET_END:
+        model->end_ns = MAX(model->end_ns, event->time_ns);
+        break;
+    case EVENT_LOSS:
+        model->losses.events += MAX(event->loss.events, 1);
+        model->losses.packets += event->loss.packets;
+        model->losses.uncounted |= !event->loss.events;
+        model->lost_until_ns = MAX(model->lost_until_ns, event->time_ns);
+        break;
+    case EVENT_PROCESS:
+        model->format = MAX(model->format, event->process.format);
+        /* fall through */
+    default:
+        process_feed(process_of(model, (uint32_t)event->tag), event);
+    }
+}

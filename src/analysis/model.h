@@ -1,0 +1,28 @@
+/* What one CTF trace holds: its processes, and what it lost. Models share nothing, so each may be
+ * fed by a thread of its own. A model owns its processes. */
+#pragma once
+
+#include "analysis/process.h"
+
+struct losses {
+    uint64_t events;  /* a loss of unknown size counts as one */
+    uint64_t packets; /* of events */
+    bool uncounted;   /* so `events` is a lower bound */
+};
+
+struct model {
+    GPtrArray *processes; /* struct process, by first appearance */
+    GHashTable *by_tag;
+    struct process *latest;
+    uint64_t format; /* the newest that a process stated */
+    bool per_process_buffers;
+    int64_t end_ns; /* of its last packet */
+    struct losses losses;
+    int64_t lost_until_ns; /* NEVER if nothing was lost */
+};
+
+struct model *model_new(void);
+void model_free(struct model *model);
+
+/* The events of a process must come in the order of their times. */
+void model_feed(struct model *model, const struct event *event);

@@ -1,0 +1,23 @@
+/* Gives sites their names. Sites with the same function, API and stack get the same origin, in
+ * whichever process. A namer owns its origins and all they point to. One thread at a time. */
+#pragma once
+
+#include "analysis/process.h"
+#include "analysis/symbols/binary.h"
+
+struct origin {
+    char *function;
+    const char *site;
+    char *api;
+    GPtrArray *stack;      /* struct frame, from the site outwards */
+    char *row_key;         /* the same for origins that differ only in the site's callers */
+    const char *wanted[2]; /* what would name the function, and the site; NULL if nothing */
+    bool known;            /* false if the trace does not say where it came from */
+};
+
+struct namer;
+
+struct namer *namer_new(void);
+void namer_free(struct namer *namer);
+const struct origin *namer_name(struct namer *namer, const struct process *process,
+                                const struct site *site);

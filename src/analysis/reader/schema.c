@@ -1,0 +1,40 @@
+#include "analysis/reader/schema.h"
+
+#include <glib.h>
+
+/* clang-format off */
+#define SHAPE_OF(member) _Generic(((struct event *)0)->member,                                     \
+    uint64_t: SHAPE_NUMBER, int64_t: SHAPE_NUMBER, const char *: SHAPE_TEXT,                       \
+    struct event_list: SHAPE_LIST)
+#define FIELD(name, member) {#name, SHAPE_OF(member), offsetof(struct event, member)}
+#define EVENT(name, type, ...) {"cbtrace:" #name, type, {FIELD(process, tag), __VA_ARGS__}}
+
+static const struct event_schema schemas[] = {
+    EVENT(process, EVENT_PROCESS, FIELD(format, process.format), FIELD(pid, process.pid),
+          FIELD(program, process.program), FIELD(host, process.host)),
+    EVENT(module, EVENT_MODULE, FIELD(module, module.id), FIELD(path, module.path),
+          FIELD(build_id, module.build_id)),
+    EVENT(site, EVENT_SITE, FIELD(site, site.id), FIELD(api, site.api),
+          FIELD(function_module, site.function_module),
+          FIELD(function_offset, site.function_offset),
+          FIELD(frame_modules, site.modules), FIELD(frame_offsets, site.offsets)),
+    EVENT(context, EVENT_CONTEXT, FIELD(context, context.id), FIELD(device, context.device)),
+    EVENT(register, EVENT_REGISTER, FIELD(id, callback.id), FIELD(kind, callback.kind),
+          FIELD(site, callback.site), FIELD(context, callback.context)),
+    EVENT(reject, EVENT_REJECT, FIELD(id, callback.id)),
+    EVENT(fire, EVENT_FIRE, FIELD(id, callback.id), FIELD(status, callback.status)),
+    EVENT(spent, EVENT_SPENT, FIELD(id, callback.id)),
+    EVENT(context_error, EVENT_CONTEXT_ERROR, FIELD(context, context.id),
+          FIELD(status, context.status)),
+    EVENT(untraced, EVENT_UNTRACED, FIELD(reason, untraced.reason), FIELD(count, untraced.count)),
+    EVENT(heartbeat, EVENT_HEARTBEAT, FIELD(beat, heartbeat.beat)),
+    EVENT(exit, EVENT_EXIT, FIELD(manner, exit.manner)),
+};
+/* clang-format on */
+
+const struct event_schema *schema_find(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(schemas); i++)
+        if (g_strcmp0(schemas[i].name, name) == 0)
+            return &schemas[i];
+    return NULL;
+}

@@ -1,0 +1,98 @@
+/* All that a report says, whatever its format. The caller owns a result, and the result owns all it
+ * points to. Strings from the traced program may hold any bytes. Built by one thread; once
+ * finished, any may read it. */
+#pragma once
+
+#include "analysis/model.h"
+#include "analysis/origin.h"
+#include "analysis/recording.h"
+
+/* The commonest of several origins that share a function, a site and an API. */
+struct commonest {
+    const struct origin *origin;
+    GHashTable *counts;
+};
+
+struct row {
+    struct commonest from;
+    struct tally tally;
+    /* Of those registered and not seen to fire, each is in one of these. */
+    uint64_t never_fired, pending, not_judged;
+    GArray *devices; /* int, ascending */
+};
+
+enum severity {
+    SEVERITY_ERROR,
+    SEVERITY_WARNING,
+};
+
+struct finding_type {
+    const char *kind;
+    const char *cause; /* NULL where the kind has none */
+    enum severity severity;
+    const char *meaning; /* completes "3 callbacks ..." */
+    const char *cure;
+};
+
+struct finding {
+    const struct finding_type *type;
+    struct commonest from;
+    uint64_t count;
+    int status; /* the CUDA error behind it; 0 if none */
+};
+
+struct counted_reason {
+    char *reason;
+    uint64_t count;
+};
+
+struct process_summary {
+    int pid;              /* 0 if unknown */
+    char *program, *host; /* NULL if unknown */
+    enum ending ending;
+    int signal;
+    uint64_t registered, rejected, fired;
+};
+
+struct result {
+    struct {
+        uint64_t registered, rejected, fired, never_fired, pending, not_judged;
+    } totals; /* of the rows */
+    struct losses losses;
+    bool incomplete;      /* events may be missing that nothing counted */
+    uint64_t duration_ns; /* from the first event to the last */
+    GPtrArray *rows;      /* struct row, the busiest first */
+    GPtrArray *findings;  /* struct finding, the gravest first */
+    GArray *processes;    /* struct process_summary */
+    GArray *not_judged;   /* struct counted_reason */
+    GArray *untraced;     /* struct counted_reason; a count of 0 means unknown */
+    GPtrArray *commands;  /* char *: what was recorded */
+    GPtrArray *notes;     /* char *: sentences */
+
+    /* For building only. */
+    struct namer *namer;
+    GHashTable *rows_by_key, *findings_by_key;
+    GHashTable *origins; /* by struct site, of the process being added */
+    int64_t first_ns, last_ns;
+};
+
+struct result *result_new(void);
+void result_free(struct result *result);
+
+/* Neither keeps its argument. A model must have been through ending_settle(). */
+void result_add_recording(struct result *result, const struct recording *recording);
+void result_add_model(struct result *result, const struct model *model);
+
+/* Copies the sentence, unless it is there already. */
+void result_note(struct result *result, const char *sentence);
+
+/* Adds up, sorts, and explains an empty report. Call it once, last. */
+void result_finish(struct result *result);
+
+/* For findings, about a site of the process that is being added. */
+struct row *result_row(struct result *result, const struct site *site);
+struct finding *result_accuse(struct result *result, const struct site *site,
+                              const struct finding_type *type, uint64_t count);
+void result_withhold(struct result *result, const struct site *site, const char *reason);
+
+const char *severity_name(enum severity severity);

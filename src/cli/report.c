@@ -1,0 +1,146 @@
+#include "report/report.h"
+#include "analysis/analysis.h"
+#include "cli/commands.h"
+#include "cli/message.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <string.h>
+#include <unistd.h>
+
+#define STATUS_TROUBLE 2
+
+static const char usage[] =
+    "Usage: cbtrace report [--format FORMAT] [--only PART] [-o FILE] TRACE...\n\n"
+    "Shows the findings and each callback's latency. A TRACE is a folder made by `cbtrace record`\n"
+    "or by an LTTng session; several are merged.\n\n"
+    "  --format FORMAT    %s; the first is the default\n"
+    "  --only PART        latency (the table) or leaks (the findings)\n"
+    "  -o, --output FILE  write there, not to standard output\n\n"
+    "Example: cbtrace report --format json -o report.json my-trace\n";
+
+struct request {
+    const struct report_format *format;
+    enum report_part parts;
+    const char *output;
+    bool help;
+};
+
+static char *format_names(void) {
+    GString *names = g_string_new("");
+    for (const struct report_format *format = report_formats; format->name; format++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", format->name);
+    return g_string_free(names, FALSE);
+}
+
+/* Each of these gives a complaint, or NULL. */
+static char *choose_format(struct request *request, const char *name) {
+    request->format = report_format_find(name);
+    g_autofree char *names = format_names();
+    return request->format ? NULL : g_strdup_printf("no format '%s'; use one of %s", name, names);
+}
+
+static char *choose_part(struct request *request, const char *name) {
+    if (strcmp(name, "latency") == 0)
+        request->parts = PART_LATENCY;
+    else if (strcmp(name, "leaks") == 0)
+        request->parts = PART_LEAKS;
+    else
+        return g_strdup_printf("no part '%s'; use --only latency or --only leaks", name);
+    return NULL;
+}
+
+static char *parse(int argc, char **argv, struct request *request) {
+    static const struct option options[] = {
+        {"format", required_argument, NULL, 'f'},
+        {"only", required_argument, NULL, 'p'},
+        {"output", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    char *complaint = NULL;
+    for (int flag; !complaint && (flag = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
+        if (flag == 'f')
+            complaint = choose_format(request, optarg);
+        else if (flag == 'p')
+            complaint = choose_part(request, optarg);
+        else if (flag == 'o')
+            request->output = optarg;
+        else if (flag == 'h')
+            request->help = true;
+        else if (flag == ':')
+            complaint = g_strdup_printf("%s needs a value", argv[optind - 1]);
+        else if (optopt)
+            complaint = g_strdup_printf("unknown option '-%c'", optopt);
+        else
+            complaint = g_strdup_printf("unknown option '%s'", argv[optind - 1]);
+    }
+    if (!complaint && !request->help && optind == argc)
+        complaint = g_strdup("name a trace: the folder that `cbtrace record` printed");
+    return complaint;
+}
+
+static bool wants_colour(FILE *out) {
+    const char *refusal = g_getenv("NO_COLOR");
+    return isatty(fileno(out)) && !(refusal && refusal[0]) &&
+           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+static struct result *read_traces(const char *const *folders) {
+    g_autoptr(GError) error = NULL;
+    struct result *result = analyse(folders, &error);
+    if (!result)
+        message_line(stderr, "cbtrace report: %s", error->message);
+    return result;
+}
+
+/* 0, or the errno of the write that failed. */
+static int deliver(const struct result *result, const struct report_format *format,
+                   struct report_options options, FILE *out) {
+    g_autoptr(GString) text = g_string_new("");
+    options.colour = wants_colour(out);
+    format->write(result, &options, text);
+    return fwrite(text->str, 1, text->len, out) == text->len && fflush(out) == 0 ? 0 : errno;
+}
+
+static bool answer(const struct request *request, const struct result *result) {
+    FILE *out = request->output ? fopen(request->output, "we") : stdout;
+    struct report_options options = {.parts = request->parts};
+    int fault = out ? deliver(result, request->format, options, out) : errno;
+    if (out && out != stdout && fclose(out) != 0 && !fault)
+        fault = errno;
+    if (fault)
+        message_line(stderr, "cbtrace report: cannot write to %s: %s. Name another file with -o",
+                     request->output ? request->output : "standard output", g_strerror(fault));
+    return !fault;
+}
+
+int command_report(int argc, char **argv) {
+    struct request request = {.format = report_formats, .parts = PART_ALL};
+    g_autofree char *complaint = parse(argc, argv, &request);
+    if (complaint) {
+        message_line(stderr, "cbtrace report: %s; see `cbtrace report --help`", complaint);
+        return STATUS_TROUBLE;
+    }
+    if (request.help) {
+        g_autofree char *names = format_names();
+        printf(usage, names);
+        return 0;
+    }
+    struct result *result = read_traces((const char *const *)argv + optind);
+    if (!result)
+        return STATUS_TROUBLE;
+    bool answered = answer(&request, result);
+    result_free(result);
+    return answered ? 0 : STATUS_TROUBLE;
+}
+
+bool report_summary(const char *trace_folder, FILE *out) {
+    struct result *result = read_traces((const char *const[]){trace_folder, NULL});
+    if (!result)
+        return false;
+    struct report_options options = {.parts = PART_ALL, .summary_of = trace_folder};
+    deliver(result, report_formats, options, out);
+    result_free(result);
+    return true;
+}

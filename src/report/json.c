@@ -1,0 +1,175 @@
+#include "report/report.h"
+
+#include "analysis/ending.h"
+#include "report/typeset.h"
+#include <inttypes.h>
+#include <json.h>
+
+#define REPORT_FORMAT 1
+
+/* In json-c a NULL object is null. */
+static json_object *text_or_null(const char *text) {
+    g_autofree char *safe = text ? printable(text) : NULL;
+    return safe ? json_object_new_string(safe) : NULL;
+}
+
+static void put_text(json_object *object, const char *key, const char *text) {
+    json_object_object_add(object, key, text_or_null(text));
+}
+
+static void put_count(json_object *object, const char *key, uint64_t count) {
+    json_object_object_add(object, key, json_object_new_uint64(count));
+}
+
+static void put_unless_zero(json_object *object, const char *key, int64_t number) {
+    json_object_object_add(object, key, number ? json_object_new_int64(number) : NULL);
+}
+
+static void put_flag(json_object *object, const char *key, bool flag) {
+    json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+static json_object *put(json_object *object, const char *key, json_object *member) {
+    json_object_object_add(object, key, member);
+    return member;
+}
+
+static json_object *append_object(json_object *array) {
+    json_object *object = json_object_new_object();
+    json_object_array_add(array, object);
+    return object;
+}
+
+static void put_distribution(json_object *row, const char *key, const struct histogram *values) {
+    json_object *object = put(row, key, values && values->count ? json_object_new_object() : NULL);
+    if (!object || !values)
+        return;
+    put_count(object, "count", values->count);
+    put_count(object, "min", values->min);
+    put_count(object, "p50", histogram_percentile(values, 50));
+    put_count(object, "p90", histogram_percentile(values, 90));
+    put_count(object, "p99", histogram_percentile(values, 99));
+    put_count(object, "max", values->max);
+    put_count(object, "sum", values->sum);
+}
+
+static void put_origin(json_object *object, const struct origin *origin) {
+    put_text(object, "function", origin->function);
+    put_text(object, "site", origin->site);
+    put_text(object, "api", origin->api);
+}
+
+static void put_stack(json_object *object, const struct origin *origin) {
+    json_object *stack = put(object, "stack", json_object_new_array());
+    for (guint i = 0; i < origin->stack->len; i++) {
+        const struct frame *frame = origin->stack->pdata[i];
+        g_autofree char *offset = g_strdup_printf("0x%" PRIx64, frame->offset);
+        json_object *entry = append_object(stack);
+        put_text(entry, "text", frame->text);
+        put_text(entry, "function", frame->function);
+        put_text(entry, "file", frame->file);
+        put_unless_zero(entry, "line", frame->line);
+        put_text(entry, "module", frame->module);
+        put_text(entry, "offset", offset);
+        put_flag(entry, "inlined", frame->inlined);
+    }
+}
+
+static void fill_row(json_object *object, const struct row *row) {
+    put_origin(object, row->from.origin);
+    put_count(object, "registered", row->tally.registered);
+    put_count(object, "rejected", row->tally.rejected);
+    put_count(object, "fired", row->tally.fired);
+    put_count(object, "never_fired", row->never_fired);
+    put_count(object, "pending", row->pending);
+    put_count(object, "not_judged", row->not_judged);
+    put_distribution(object, "latency_ns", &row->tally.latency);
+    put_distribution(object, "run_ns", &row->tally.run);
+    put_distribution(object, "gpu_wait_ns", NULL);
+    put_distribution(object, "blocked_ns", NULL);
+    put_distribution(object, "wakeup_ns", NULL);
+    json_object *devices = put(object, "devices", json_object_new_array());
+    for (guint i = 0; i < row->devices->len; i++)
+        json_object_array_add(devices, json_object_new_int(g_array_index(row->devices, int, i)));
+    put_stack(object, row->from.origin);
+}
+
+static void fill_finding(json_object *object, const struct finding *finding) {
+    put_text(object, "kind", finding->type->kind);
+    put_text(object, "cause", finding->type->cause);
+    put_text(object, "severity", severity_name(finding->type->severity));
+    put_origin(object, finding->from.origin);
+    put_count(object, "count", finding->count);
+    put_text(object, "bytes", NULL);
+    put_unless_zero(object, "status", finding->status);
+    put_text(object, "cure", finding->type->cure);
+    put_stack(object, finding->from.origin);
+}
+
+static void fill_process(json_object *object, const struct process_summary *process) {
+    put_unless_zero(object, "pid", process->pid);
+    put_text(object, "program", process->program);
+    put_text(object, "host", process->host);
+    put_text(object, "ended", ending_name(process->ending));
+    put_unless_zero(object, "signal", process->signal);
+    put_count(object, "registered", process->registered);
+    put_count(object, "rejected", process->rejected);
+    put_count(object, "fired", process->fired);
+}
+
+static void put_reasons(json_object *report, const char *key, const GArray *reasons) {
+    json_object *array = put(report, key, json_object_new_array());
+    for (guint i = 0; i < reasons->len; i++) {
+        const struct counted_reason *reason = &g_array_index(reasons, struct counted_reason, i);
+        json_object *object = append_object(array);
+        put_text(object, "reason", reason->reason);
+        put_unless_zero(object, "count", (int64_t)reason->count);
+    }
+}
+
+static void put_texts(json_object *report, const char *key, const GPtrArray *texts) {
+    json_object *array = put(report, key, json_object_new_array());
+    for (guint i = 0; i < texts->len; i++)
+        json_object_array_add(array, text_or_null(texts->pdata[i]));
+}
+
+static void put_totals(json_object *report, const struct result *result) {
+    json_object *totals = put(report, "totals", json_object_new_object());
+    put_count(totals, "registered", result->totals.registered);
+    put_count(totals, "rejected", result->totals.rejected);
+    put_count(totals, "fired", result->totals.fired);
+    put_count(totals, "never_fired", result->totals.never_fired);
+    put_count(totals, "pending", result->totals.pending);
+    put_count(totals, "not_judged", result->totals.not_judged);
+}
+
+void write_json(const struct result *result, const struct report_options *options, GString *out) {
+    json_object *report = json_object_new_object();
+    put_count(report, "format", REPORT_FORMAT);
+    put_count(report, "events_lost", result->losses.events);
+    put_count(report, "packets_lost", result->losses.packets);
+    put_flag(report, "incomplete", result->incomplete || result->losses.uncounted);
+    put_count(report, "duration_ns", result->duration_ns);
+    put_texts(report, "commands", result->commands);
+    put_totals(report, result);
+    put_texts(report, "notes", result->notes);
+    put_reasons(report, "untraced", result->untraced);
+    put_reasons(report, "not_judged", result->not_judged);
+    if (options->parts & PART_LEAKS) {
+        json_object *findings = put(report, "findings", json_object_new_array());
+        for (guint i = 0; i < result->findings->len; i++)
+            fill_finding(append_object(findings), result->findings->pdata[i]);
+    }
+    if (options->parts & PART_LATENCY) {
+        json_object *rows = put(report, "callbacks", json_object_new_array());
+        for (guint i = 0; i < result->rows->len; i++)
+            fill_row(append_object(rows), result->rows->pdata[i]);
+    }
+    json_object *processes = put(report, "processes", json_object_new_array());
+    for (guint i = 0; i < result->processes->len; i++)
+        fill_process(append_object(processes),
+                     &g_array_index(result->processes, struct process_summary, i));
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    g_string_append_printf(out, "%s\n", json_object_to_json_string_ext(report, style));
+    json_object_put(report);
+}

@@ -1,0 +1,30 @@
+/* Numbers and untrusted strings, made fit to read. Results of type char * are the caller's to
+ * g_free(). Any thread. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+#define PAGE_WIDTH 100
+
+/* By value, so that it can stand among the arguments of a printf. */
+struct figure {
+    char text[32];
+};
+
+struct figure figure_count(uint64_t count); /* "12,345" */
+struct figure figure_duration(uint64_t ns); /* "41.2 ms" */
+
+/* Valid UTF-8 that cannot steer a terminal: other bytes and control characters become \xNN. */
+char *printable(const char *text);
+
+/* The columns that printable text takes. */
+size_t width_of(const char *text);
+
+/* Printable, and at most `width` columns, which is 10 or more. A longer name loses its template
+ * arguments and parameters, and then its middle. */
+char *fitted(const char *name, size_t width);
+
+/* Appends the text, printable, in lines that fit the page. `out` already stands `indent` columns
+ * into the first of them. */
+void append_wrapped(GString *out, size_t indent, const char *text);
