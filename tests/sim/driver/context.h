@@ -1,0 +1,35 @@
+/* Contexts, and each thread's stack of them. The driver owns them and never frees one, so a stale
+ * handle stays readable. Needs the driver lock. */
+#pragma once
+#include "call.h"
+
+enum {
+    DEVICE_COUNT = 2
+};
+#define DEVICE_BYTES ((size_t)16 << 30)
+
+struct CUctx_st {
+    CUcontext next;
+    CUdevice device;
+    unsigned flags;
+    unsigned long long id;
+    bool primary;
+    bool active;
+    /* Sticky: set by a fault, cleared only by a reset. */
+    CUresult error;
+
+    bool has_callback_thread;
+    pthread_cond_t callback_ready;
+    struct operation *first_ready, *last_ready;
+};
+
+/* A new context is inactive. */
+CUcontext context_new(CUdevice device);
+void context_activate(CUcontext context);
+/* Lets pending work finish, with the lock dropped meanwhile, and destroys the streams. */
+void context_deactivate(CUcontext context);
+
+/* The thread's context, even if it has faulted. */
+CUresult context_current(CUcontext *context);
+/* Fails as well with the context's sticky error. */
+CUresult context_usable(CUcontext *context);

@@ -1,0 +1,82 @@
+/* Waiting for a stream, and asking about it. */
+#include "capture.h"
+#include "context.h"
+#include "stream.h"
+
+static CUresult prepare_to_observe(CUstream *stream) {
+    TRY(stream_resolve(stream));
+    TRY(capture_forbid(*stream));
+    TRY(capture_check_use(*stream));
+    TRY(capture_forbid_unsafe_call());
+    return (*stream)->kind == STREAM_LEGACY ? stream_prepare(stream) : CUDA_SUCCESS;
+}
+
+CUresult cuStreamQuery(CUstream stream) {
+    ENTER();
+    TRY(prepare_to_observe(&stream));
+    TRY(stream->context->error);
+    return stream->queue.first ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
+PER_THREAD_FORM(cuStreamQuery, (CUstream stream), (stream))
+
+CUresult cuStreamSynchronize(CUstream stream) {
+    ENTER();
+    TRY(prepare_to_observe(&stream));
+    return stream_await(stream);
+}
+PER_THREAD_FORM(cuStreamSynchronize, (CUstream stream), (stream))
+
+CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext *context, CUgreenCtx *green) {
+    ENTER();
+    REQUIRE(context);
+    TRY(stream_resolve(&stream));
+    *context = stream->context;
+    if (green)
+        *green = NULL;
+    return CUDA_SUCCESS;
+}
+PER_THREAD_FORM(cuStreamGetCtx_v2, (CUstream stream, CUcontext *context, CUgreenCtx *green),
+                (stream, context, green))
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
+    return cuStreamGetCtx_v2(stream, context, NULL);
+}
+PER_THREAD_FORM(cuStreamGetCtx, (CUstream stream, CUcontext *context), (stream, context))
+
+CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) {
+    ENTER();
+    REQUIRE(device);
+    TRY(stream_resolve(&stream));
+    TRY(capture_forbid(stream));
+    *device = stream->context->device;
+    return CUDA_SUCCESS;
+}
+PER_THREAD_FORM(cuStreamGetDevice, (CUstream stream, CUdevice *device), (stream, device))
+
+CUresult cuStreamGetId(CUstream stream, unsigned long long *id) {
+    ENTER();
+    REQUIRE(id);
+    TRY(stream_resolve(&stream));
+    TRY(capture_forbid(stream));
+    *id = stream->id;
+    return CUDA_SUCCESS;
+}
+PER_THREAD_FORM(cuStreamGetId, (CUstream stream, unsigned long long *id), (stream, id))
+
+CUresult cuStreamGetFlags(CUstream stream, unsigned *flags) {
+    ENTER();
+    REQUIRE(flags);
+    TRY(stream_resolve(&stream));
+    *flags = stream->flags;
+    return CUDA_SUCCESS;
+}
+PER_THREAD_FORM(cuStreamGetFlags, (CUstream stream, unsigned *flags), (stream, flags))
+
+CUresult cuStreamGetPriority(CUstream stream, int *priority) {
+    ENTER();
+    REQUIRE(priority);
+    TRY(stream_resolve(&stream));
+    *priority = stream->priority;
+    return CUDA_SUCCESS;
+}
+PER_THREAD_FORM(cuStreamGetPriority, (CUstream stream, int *priority), (stream, priority))
