@@ -1,0 +1,13 @@
+pkg_check_modules(LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
+
+add_library(tracer MODULE
+  attach.c context.c context_calls.c driver.c firing.c intern.c lttng_life.c module.c monitor.c
+  patch.c pending.c process.c registration.c runtime.c site.c stack.c thread.c untraced.c unwind.c
+  ../process/loaded.c ../process/loaded_symbol.c ../process/notice.c
+  ${PROJECT_SOURCE_DIR}/tracepoints/provider.c)
+set_target_properties(tracer PROPERTIES
+  OUTPUT_NAME cbtrace-tracer
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cbtrace
+  C_VISIBILITY_PRESET hidden)
+target_link_libraries(tracer PRIVATE PkgConfig::LTTNG_UST Threads::Threads)
+target_link_options(tracer PRIVATE LINKER:-z,now LINKER:-z,nodelete)

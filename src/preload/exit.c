@@ -1,0 +1,42 @@
+/* Tells the tracer that the process ends by its own will, as late as that can be done. */
+#include "preload/linker.h"
+#include "preload/loader.h"
+#include "tracepoints/format.h"
+#include <stdlib.h>
+#include <unistd.h>
+
+int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
+
+typedef void exit_function(int status);
+static void *_Atomic next_exit;
+
+static void announce(enum exit_manner manner) {
+    const struct tracer *tracer = loader_tracer_if_loaded();
+    if (tracer)
+        tracer->exiting(manner);
+}
+
+static void after_destructors(void *unused) {
+    (void)unused;
+    announce(EXIT_NORMAL);
+}
+
+/* A handler that is registered while destructors run, and for no module, runs after them all. */
+__attribute__((destructor)) static void among_destructors(void) {
+    __cxa_atexit(after_destructors, NULL, NULL);
+}
+
+/* _exit is called from signal handlers and after fork, where a lookup could deadlock. */
+__attribute__((constructor)) static void find_next_exit(void) {
+    linker_next(&next_exit, "_exit");
+}
+
+EXPORTED void _exit(int status) {
+    announce(EXIT_IMMEDIATE);
+    ((exit_function *)linker_next(&next_exit, "_exit"))(status);
+    __builtin_unreachable();
+}
+
+EXPORTED void _Exit(int status) {
+    _exit(status);
+}

@@ -1,0 +1,8 @@
+/* The CUDA symbols that this library exports, for programs that link CUDA. Any thread may call it.
+ */
+#pragma once
+
+#include "tracer/interface.h"
+
+/* The export that forwards to `real` whoever calls it, or NULL. Makes dl calls. */
+entry_point *export_leading_to(const struct hook *hook, const void *real);

@@ -1,0 +1,77 @@
+#include "preload/loader.h"
+
+#include "preload/linker.h"
+#include "process/notice.h"
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OWN_SONAME "libcbtrace.so"
+#define TRACER_FILE "cbtrace/libcbtrace-tracer.so"
+
+static const struct tracer *_Atomic loaded;
+static _Atomic bool failed;
+static _Thread_local struct thread_slot thread_slot;
+
+/* Beside the file that this library really is, whatever link or relative path named it. */
+static char *tracer_path(struct link_map *self) {
+    char origin[PATH_MAX], *named, *path = NULL;
+    const char *slash = strrchr(self->l_name, '/');
+    if (dlinfo(self, RTLD_DI_ORIGIN, origin) != 0 ||
+        asprintf(&named, "%s/%s", origin, slash ? slash + 1 : self->l_name) < 0)
+        return NULL;
+    char *real = realpath(named, NULL);
+    const char *file = real ? real : named; /* an upgrade may have removed it */
+    if (asprintf(&path, "%.*s/" TRACER_FILE, (int)(strrchr(file, '/') - file), file) < 0)
+        path = NULL;
+    free(real);
+    free(named);
+    return path;
+}
+
+static const struct tracer *load(void) {
+    Dl_info info;
+    struct link_map *self;
+    /* With two copies of the preload, the first does the tracing. */
+    if (!dladdr1((void *)load, &info, (void **)&self, RTLD_DL_LINKMAP) ||
+        dlopen(OWN_SONAME, RTLD_LAZY | RTLD_NOLOAD) != self)
+        return NULL;
+
+    char *path = tracer_path(self);
+    void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    free(path);
+    attach_function *attach = library ? linker_symbol(library, ATTACH_SYMBOL) : NULL;
+    if (!attach) {
+        const char *reason = dlerror();
+        notice(NOTICE_NO_TRACER, "%s", reason ? reason : "out of memory");
+        return NULL;
+    }
+    preload.thread_slot = (char *)&thread_slot - (char *)__builtin_thread_pointer();
+    const struct tracer *tracer = attach(&preload);
+    if (!tracer)
+        notice(NOTICE_NO_TRACER, TRACER_FILE " is of another release than " OWN_SONAME);
+    return tracer;
+}
+
+const struct tracer *loader_tracer(void) {
+    const struct tracer *tracer = loaded;
+    if (tracer || failed)
+        return tracer;
+    /* Racing threads all load it. A lock of ours would deadlock with the linker's when one of
+     * them is in a constructor. */
+    void *error = linker_save_error();
+    tracer = load();
+    linker_restore_error(error);
+    if (tracer)
+        loaded = tracer;
+    else
+        failed = true;
+    return tracer;
+}
+
+const struct tracer *loader_tracer_if_loaded(void) {
+    return loaded;
+}

@@ -1,0 +1,49 @@
+/* The CUDA contexts that have callbacks: their ids, their backlog, and whether they have failed.
+ * Any thread may call it; a `struct context` is never freed. */
+#pragma once
+
+#include "tracepoints/facts.h"
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#define CONTEXT_SHARDS 16
+
+struct context {
+    struct context_facts facts;
+    struct context *next;
+    _Atomic bool ended;
+    _Atomic int failure;  /* its sticky error, once known */
+    _Atomic int closers, visitors;
+    /* The sum is the backlog. Each thread counts on a cache line of its own. */
+    struct {
+        _Alignas(64) _Atomic int64_t count;
+    } backlog[CONTEXT_SHARDS];
+};
+
+/* The stream's context, or NULL. `last` is the thread's memory of the one before. */
+struct context *context_of_stream(struct context **last, void *stream);
+
+/* Newest first, ended ones too. */
+struct context *contexts(void);
+
+static inline void context_count(struct context *context, unsigned shard, int change) {
+    if (context)
+        atomic_fetch_add_explicit(&context->backlog[shard % CONTEXT_SHARDS].count, change,
+                                  memory_order_relaxed);
+}
+
+/* Runs `work` with the context current and the thread in relaxed capture mode, unless the context
+ * has ended or is ending. Not for a callback thread. */
+void context_visit(struct context *context, void (*work)(struct context *));
+
+/* Around a call that may destroy the context: waits for visitors, and keeps new ones out. */
+void context_close(struct context *context);
+void context_reopen(struct context *context);
+
+/* Asks each context that has a backlog whether it has failed: nothing else would tell, as its host
+ * functions just never run. Not for a callback thread. */
+void contexts_check(void);
+
+void context_failed(struct context *context, int status);
+
+void contexts_describe(void);

@@ -1,0 +1,44 @@
+/* The part of CUDA's driver ABI that the tracer uses, and the functions it calls for its own ends.
+ * tests/apps/abi_check.c holds these declarations against the toolkit. Any thread may call it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define STREAM_LEGACY ((void *)1)
+#define STREAM_PER_THREAD ((void *)2)
+
+enum {
+    CAPTURE_NONE = 0,
+    CAPTURE_MODE_RELAXED = 2,
+};
+
+typedef void host_function(void *user_data);
+typedef void stream_callback(void *stream, int status, void *user_data);
+
+/* Every supported driver has the NEEDED ones; the others may be NULL. */
+#define DRIVER_FUNCTIONS(NEEDED, OPTIONAL)                                                         \
+    NEEDED(cuStreamIsCapturing, (void *stream, int *status))                                       \
+    NEEDED(cuStreamGetCtx, (void *stream, void **context))                                         \
+    NEEDED(cuCtxGetCurrent, (void **context))                                                      \
+    NEEDED(cuCtxGetDevice, (int *device))                                                          \
+    NEEDED(cuCtxGetLimit, (size_t * value, int limit))                                             \
+    NEEDED(cuCtxPushCurrent_v2, (void *context))                                                   \
+    NEEDED(cuCtxPopCurrent_v2, (void **context))                                                   \
+    NEEDED(cuThreadExchangeStreamCaptureMode, (int *mode))                                         \
+    NEEDED(cuDevicePrimaryCtxGetState, (int device, unsigned *flags, int *active))                 \
+    OPTIONAL(cuCtxFromGreenCtx, (void **context, void *green))
+
+#define DRIVER_MEMBER(name, parameters) int(*name) parameters;
+struct driver {
+    DRIVER_FUNCTIONS(DRIVER_MEMBER, DRIVER_MEMBER)
+};
+
+/* The driver's own functions, past every wrapper. Usable once driver_find has returned true. */
+extern struct driver driver;
+
+bool driver_find(void);
+
+/* Whether a result means that the context has failed for good. */
+bool driver_error_is_sticky(int result);

@@ -1,0 +1,67 @@
+/* How the preload and the tracer, which it loads at the first use of CUDA, see each other.
+ * Everything here lives as long as the process, and any thread may use it. */
+#pragma once
+
+#include "tracer/hook_table.h"
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A service may load a tracer that was installed after it started. The two must agree. */
+#define INTERFACE_VERSION (1000 + HOOK_COUNT)
+
+struct hook {
+    const char *symbol;
+    const char *name; /* as cuGetProcAddress knows it; empty for the runtime's functions */
+    int since;
+    bool per_thread; /* stream 0 is the thread's own stream */
+    enum hook_index index;
+};
+
+/* Both ABIs pass six integer arguments in registers, so one signature forwards every hook. */
+#define ARGUMENTS uintptr_t a0, uintptr_t a1, uintptr_t a2, uintptr_t a3, uintptr_t a4, uintptr_t a5
+typedef int entry_point(ARGUMENTS);
+
+/* One call by the program, on that thread's stack. A handler may replace arguments. */
+struct call {
+    uintptr_t arg[6];
+    const struct hook *hook;
+    entry_point *real;
+    void *return_address;
+    void *frame;     /* the wrapper's: everything above it is the caller's */
+    int saved_errno; /* as the program must find it */
+};
+
+static inline int call_forward(struct call *call) {
+    const uintptr_t *arg = call->arg;
+    errno = call->saved_errno;
+    int result = call->real(arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
+    call->saved_errno = errno;
+    return result;
+}
+
+/* In the preload's static TLS: the tracer's own would be slower, and scarce after a dlopen. */
+struct thread_slot {
+    struct thread *thread;
+};
+
+#define MAX_ASKERS 128
+
+struct preload {
+    int version;
+    ptrdiff_t thread_slot;                 /* its distance from the thread pointer */
+    _Atomic unsigned unloads;              /* grows when a dlclose unmaps something */
+    _Atomic uintptr_t askers[MAX_ASKERS];  /* code that called cuGetProcAddress; 0 when free */
+    const char *_Atomic unwrapped;         /* a function handed out bare, or NULL */
+};
+
+struct tracer {
+    int (*handle)(struct call *call);
+    void (*exiting)(int manner); /* enum exit_manner; safe in a signal handler */
+};
+
+/* The tracer's one export. NULL if the versions differ. */
+typedef const struct tracer *attach_function(struct preload *preload);
+#define ATTACH_SYMBOL "cbtrace_attach"

@@ -1,0 +1,34 @@
+#include "tracer/lttng_life.h"
+
+#include "tracepoints/events.h"
+#include "tracer/patch.h"
+#include <string.h>
+
+static bool drop_destructors(const struct loaded *module, void *unused) {
+    (void)unused;
+    const char *slash = strrchr(module->name, '/'), *name = slash ? slash + 1 : module->name;
+    if (strncmp(name, "liblttng-ust", strlen("liblttng-ust")) == 0 ||
+        loaded_holds(module, (uintptr_t)drop_destructors)) {
+        ElfW(Dyn) *size = loaded_entry(module, DT_FINI_ARRAYSZ);
+        if (size)
+            patch_word(module, (uintptr_t *)&size->d_un.d_val, 0);
+    }
+    return false;
+}
+
+void lttng_life_extend(void) {
+    tracepoint_disable_destructors(); /* all there is, should the patch be refused */
+    loaded_each(drop_destructors, NULL);
+}
+
+static void on_state_dump(void *began, void *session) {
+    (void)session;
+    ((void (*)(void))began)();
+}
+
+/* LTTng passes this tracepoint of its own for every session, whichever events that has enabled. */
+void lttng_life_on_session(void (*began)(void)) {
+    lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "start",
+                                           (void (*)(void))on_state_dump, (void *)began,
+                                           "struct lttng_ust_session *, session");
+}

@@ -1,0 +1,25 @@
+/* Gives ids to the executables and libraries that sites refer to. A module keeps its id after it is
+ * unloaded, so addresses become places while they still mean something. Any thread may call it;
+ * nothing is ever freed. */
+#pragma once
+
+#include "tracepoints/facts.h"
+
+struct module {
+    struct module_facts facts;
+    struct module *next;
+};
+
+/* See the `site` event. */
+struct place {
+    uint16_t module;
+    uint64_t offset;
+};
+
+/* Slow: it asks the loader. */
+struct place module_place(const void *address);
+
+/* NULL when out of memory. */
+const struct module *module_of_program(void);
+
+void modules_describe(void);

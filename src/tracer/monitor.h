@@ -1,0 +1,12 @@
+/* The tracer's one thread. While a session records, it writes the heartbeat and does the work that
+ * must stay off the program's threads; otherwise it sleeps. Any thread may call these. */
+#pragma once
+
+void monitor_start(void);
+
+/* Has the process described again. Does not block. */
+void monitor_session_began(void);
+
+/* Arranges a last round at exit, after which the monitor leaves the driver alone. Call it once the
+ * driver is initialised: exit handlers run newest first, so this one then precedes the driver's. */
+void monitor_stop_before_driver(void);

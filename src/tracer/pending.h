@@ -1,0 +1,27 @@
+/* The record that the driver holds, in place of user_data, for a callback that is yet to run.
+ * One thread takes it and another gives it back, so spare ones travel in batches. Their memory is
+ * never freed: it stays at the size of the deepest backlog. */
+#pragma once
+
+#include "tracepoints/facts.h"
+
+struct pending {
+    struct pending *next, *next_batch; /* while spare */
+    void *function, *argument; /* what the driver was given: the program's, or an adapter's */
+    struct context *context;   /* may be NULL */
+    struct registration_facts facts;
+};
+
+/* One thread's spare records. */
+struct pending_cache {
+    struct pending *to_take, *given_back;
+    unsigned given_count;
+};
+
+/* NULL when out of memory. */
+struct pending *pending_take(struct pending_cache *cache);
+
+/* `cache` may be NULL. */
+void pending_give_back(struct pending_cache *cache, struct pending *pending);
+
+void pending_cache_release(struct pending_cache *cache);

@@ -1,0 +1,59 @@
+#include "tracer/process.h"
+
+#include "process/notice.h"
+#include "tracepoints/events.h"
+#include "tracer/clock.h"
+#include "tracer/context.h"
+#include "tracer/module.h"
+#include "tracer/site.h"
+#include "tracer/untraced.h"
+#include <limits.h>
+#include <pthread.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+struct preload *the_preload;
+bool process_forked;
+
+static char host[HOST_NAME_MAX + 1];
+static struct process_facts facts = {.program = "", .host = host};
+
+static void in_child(void) {
+    process_forked = true;
+}
+
+void process_start(struct preload *preload) {
+    the_preload = preload;
+    facts.pid = getpid();
+    if (getrandom(&process_tag, sizeof process_tag, GRND_NONBLOCK) != sizeof process_tag)
+        process_tag = (uint32_t)clock_now() ^ (uint32_t)facts.pid << 10;
+    gethostname(host, sizeof host - 1);
+    const struct module *program = module_of_program();
+    if (program)
+        facts.program = program->facts.path;
+    pthread_atfork(NULL, NULL, in_child);
+
+    process_describe();
+    notice(process_is_recorded() ? NOTICE_RECORDING : NOTICE_NOT_RECORDING, "%u", process_tag);
+}
+
+bool process_is_recorded(void) {
+    return lttng_ust_tracepoint_enabled(cbtrace, register);
+}
+
+void process_describe(void) {
+    lttng_ust_tracepoint(cbtrace, process, &facts);
+    modules_describe();
+    sites_describe();
+    contexts_describe();
+    untraced_describe();
+}
+
+void process_exiting(int manner) {
+    /* A child of vfork or clone runs no fork handler. */
+    if (getpid() != facts.pid || !process_is_recorded())
+        return;
+    /* Once more, so that one lost event does not leave a site nameless. */
+    process_describe();
+    lttng_ust_tracepoint(cbtrace, exit, (uint8_t)manner);
+}

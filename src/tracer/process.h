@@ -1,0 +1,19 @@
+/* The traced process as a whole. Any thread may call it. */
+#pragma once
+
+#include "tracer/interface.h"
+
+/* Set before any handler runs. */
+extern struct preload *the_preload;
+
+/* True in a child that was forked and did not exec. CUDA refuses such a child, and LTTng's buffers
+ * and our locks are its parent's, so the tracer stays out of it. */
+extern bool process_forked;
+
+void process_start(struct preload *preload);
+bool process_is_recorded(void);
+
+/* Writes every definition again. Takes no lock. */
+void process_describe(void);
+
+void process_exiting(int manner);

@@ -1,0 +1,149 @@
+/* Registrations on a stream. All four functions start with (stream, callback, user_data).
+ *
+ * The work is done at the driver, which every call reaches. The shared runtime's functions are
+ * wrapped only to learn what the program passed, and to see the calls they refuse themselves. */
+#include "tracepoints/events.h"
+#include "tracer/context.h"
+#include "tracer/firing.h"
+#include "tracer/thread.h"
+#include "tracer/untraced.h"
+#include <string.h>
+
+struct runtime_call {
+    const struct call *call;
+    bool reached_driver;
+};
+
+static void *stream_of(const struct call *call) {
+    if (call->arg[0])
+        return (void *)call->arg[0];
+    return call->hook->per_thread ? STREAM_PER_THREAD : STREAM_LEGACY;
+}
+
+/* cudaStreamAddCallback gives the driver an adapter of its own, with a record that starts with the
+ * program's callback and user_data. That is undocumented, so it is read only when the runtime's
+ * frames were recognised and the adapter lies in the same module. */
+static bool is_adapted(const struct call *call, const struct stack *stack) {
+    static const void *_Atomic last_adapter;
+    const void *function = (const void *)call->arg[1];
+    if (!stack || !stack->through_runtime || !call->arg[2] ||
+        strcmp(stack->api, "cudaStreamAddCallback") != 0)
+        return false;
+    if (function != last_adapter && !runtime_owns(call->return_address, function))
+        return false;
+    if (function != last_adapter)
+        last_adapter = function;
+    return true;
+}
+
+/* `own` is the call as the program made it, or as near to that as we were. */
+static struct registration_facts describe(struct thread *thread, const struct call *own,
+                                          enum callback_kind kind, const struct context *context) {
+    const struct stack *stack = stack_of(&thread->stacks, own);
+    const uintptr_t *pair = &own->arg[1];
+    if (kind == KIND_STREAM_CALLBACK && is_adapted(own, stack))
+        pair = (const uintptr_t *)own->arg[2];
+    return (struct registration_facts){.id = thread_new_id(thread),
+                                       .kind = kind,
+                                       .site = site_id(&thread->sites, stack, (void *)pair[0]),
+                                       .user_data = (void *)pair[1],
+                                       .stream = stream_of(own),
+                                       .context = context ? context->facts.id : UNKNOWN_ID,
+                                       .thread = thread->tid};
+}
+
+/* For a call that is refused without a trampoline having been offered. */
+static void record_refusal(struct thread *thread, const struct call *own, enum callback_kind kind,
+                           int result) {
+    struct registration_facts facts = describe(thread, own, kind, NULL);
+    lttng_ust_tracepoint(cbtrace, register, &facts);
+    lttng_ust_tracepoint(cbtrace, reject, facts.id, result);
+}
+
+static int forward_bare(struct thread *thread, struct call *call, const struct call *own,
+                        enum callback_kind kind) {
+    int result = call_forward(call);
+    if (result != 0)
+        record_refusal(thread, own, kind, result);
+    return result;
+}
+
+static int forward_wrapped(struct thread *thread, struct call *call, struct pending *pending) {
+    /* Once the driver has the record, the callback thread may give it back at any moment. */
+    uint64_t id = pending->facts.id;
+    lttng_ust_tracepoint(cbtrace, register, &pending->facts);
+    context_count(pending->context, thread->shard, 1);
+    call->arg[1] = pending->facts.kind == KIND_STREAM_CALLBACK ? (uintptr_t)fire_stream_callback
+                                                               : (uintptr_t)fire_host_function;
+    call->arg[2] = (uintptr_t)pending;
+    int result = call_forward(call);
+    if (result != 0) {
+        lttng_ust_tracepoint(cbtrace, reject, id, result);
+        context_count(pending->context, thread->shard, -1);
+        if (driver_error_is_sticky(result))
+            context_failed(pending->context, result);
+        pending_give_back(&thread->spare, pending);
+    }
+    return result;
+}
+
+static bool is_capturing(void *stream) {
+    int status = CAPTURE_NONE;
+    return driver.cuStreamIsCapturing(stream, &status) == 0 && status != CAPTURE_NONE;
+}
+
+static int at_driver(struct thread *thread, struct call *call, enum callback_kind kind) {
+    const struct call *own = call;
+    if (thread->runtime_call) {
+        thread->runtime_call->reached_driver = true;
+        own = thread->runtime_call->call;
+    }
+    if (!driver_find()) {
+        untraced_count(UNTRACED_NO_DRIVER);
+        return call_forward(call);
+    }
+    /* A trampoline would hide a null function from the driver's check. And a graph, which may be
+     * launched any number of times, must keep the program's own function. */
+    void *stream = stream_of(call);
+    if (!call->arg[1] || is_capturing(stream))
+        return forward_bare(thread, call, own, kind);
+
+    struct pending *pending = pending_take(&thread->spare);
+    if (!pending) {
+        untraced_count(UNTRACED_NO_MEMORY);
+        return call_forward(call);
+    }
+    pending->function = (void *)call->arg[1];
+    pending->argument = (void *)call->arg[2];
+    pending->context = context_of_stream(&thread->context, stream);
+    pending->facts = describe(thread, own, kind, pending->context);
+    return forward_wrapped(thread, call, pending);
+}
+
+static int at_runtime(struct thread *thread, struct call *call, enum callback_kind kind) {
+    struct runtime_call this = {call, false}, *outer = thread->runtime_call;
+    thread->runtime_call = &this;
+    int result = call_forward(call);
+    thread->runtime_call = outer;
+    if (!this.reached_driver && result != 0)
+        record_refusal(thread, call, kind, result);
+    else if (!this.reached_driver)
+        untraced_count(UNTRACED_BYPASSED);
+    return result;
+}
+
+int on_host_function(struct thread *thread, struct call *call) {
+    return at_driver(thread, call, KIND_HOST_FUNCTION);
+}
+
+int on_stream_callback(struct thread *thread, struct call *call) {
+    return at_driver(thread, call, KIND_STREAM_CALLBACK);
+}
+
+int on_runtime_host_function(struct thread *thread, struct call *call) {
+    return at_runtime(thread, call, KIND_HOST_FUNCTION);
+}
+
+int on_runtime_stream_callback(struct thread *thread, struct call *call) {
+    return at_runtime(thread, call, KIND_STREAM_CALLBACK);
+}

@@ -1,0 +1,21 @@
+/* Gives an id to each pair of call stack and callback function, and writes its `site` event once.
+ * Any thread may call it, with a cache of its own. */
+#pragma once
+
+#include "tracer/stack.h"
+
+#define SITE_CACHE_SIZE 128
+
+struct site_cache {
+    struct cached_site {
+        const struct stack *stack;
+        const void *function;
+        uint32_t id;
+        unsigned unloads;
+    } entries[SITE_CACHE_SIZE];
+};
+
+/* UNKNOWN_ID if `stack` is NULL, or there are too many. */
+uint32_t site_id(struct site_cache *cache, const struct stack *stack, const void *function);
+
+void sites_describe(void);

@@ -1,0 +1,16 @@
+/* Counts the calls that went through untraced, so that no report looks whole when it is not.
+ * Any thread may call it. */
+#pragma once
+
+enum untraced_reason {
+    UNTRACED_NO_MEMORY,
+    UNTRACED_BYPASSED,
+    UNTRACED_NO_DRIVER,
+    UNTRACED_REASONS
+};
+
+void untraced_count(enum untraced_reason reason);
+
+/* Write the counts: all of them, or only if one has changed (the monitor alone calls that). */
+void untraced_describe(void);
+void untraced_describe_news(void);
