@@ -1,6 +1,3 @@
-if(NOT TARGET report OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/report.c)
-  return()
-endif()
 add_executable(cbtrace main.c message.c record.c report.c doctor.c)
 target_link_libraries(cbtrace PRIVATE session report analysis PkgConfig::GLIB)
 set_target_properties(cbtrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
