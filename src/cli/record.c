@@ -25,16 +25,18 @@ static void conclude(struct session *session, const struct program *program, con
     g_autoptr(GError) error = NULL;
     struct recording *recording = outcome_collect(session, program);
     session_close(session);
-    if (!recording_save(recording, folder, &error)) {
+    bool saved = recording_save(recording, folder, &error);
+    if (!saved)
         message_line(stderr, "cbtrace: %s", error->message);
-        for (unsigned i = 0; i < recording->notes->len; i++)
-            message_line(stderr, "cbtrace: %s", (const char *)recording->notes->pdata[i]);
-    }
-    recording_free(recording);
 
     program_release_signals(program);
-    if (!report_summary(folder, stderr))
+    bool reported = report_summary(folder, stderr);
+    /* The report shows the notes only if it could read them. */
+    for (unsigned i = 0; !(saved && reported) && i < recording->notes->len; i++)
+        message_line(stderr, "cbtrace: %s", (const char *)recording->notes->pdata[i]);
+    if (!reported)
         message_line(stderr, "cbtrace: the trace is kept in %s", folder);
+    recording_free(recording);
 }
 
 static int record(const char *output, char **command) {

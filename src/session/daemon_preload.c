@@ -50,10 +50,13 @@ ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
     return real(socket, message, flags);
 }
 
-/* In the `tracing` group it would ask the system's daemon for its own notifications. */
+/* In the `tracing` group it would take the system's daemon for another copy of itself, and ask
+ * that one for its own notifications. */
 int connect(int socket, __CONST_SOCKADDR_ARG address, socklen_t length) {
     const struct sockaddr_un *wanted = address.__sockaddr_un__;
-    if (wanted->sun_family != AF_UNIX || !strstr(wanted->sun_path, "/lttng/sessiond-notification"))
+    if (wanted->sun_family != AF_UNIX ||
+        !(strstr(wanted->sun_path, "/lttng/client-lttng-sessiond") ||
+          strstr(wanted->sun_path, "/lttng/sessiond-notification")))
         return (int)syscall(SYS_connect, socket, wanted, length);
     errno = ENOENT;
     return -1;

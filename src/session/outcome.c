@@ -47,8 +47,8 @@ static bool still_runs(int pid) {
     return g_file_get_contents(path, &maps, NULL, NULL) && strstr(maps, LAYOUT_PRELOAD);
 }
 
-/* Returns whether any process used CUDA. */
-static bool read_notices(struct recording *recording, const char *path) {
+/* Returns whether any process used CUDA. Adds the pids that no daemon had answered to `unheard`. */
+static bool read_notices(struct recording *recording, const char *path, GHashTable *unheard) {
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL)) {
         note(recording,
@@ -72,6 +72,8 @@ static bool read_notices(struct recording *recording, const char *path) {
             struct recorded_process process = {.tag = (uint32_t)strtoul(words[2], NULL, 10),
                                                .pid = (int)strtol(words[0], NULL, 10)};
             g_array_append_val(recording->processes, process);
+            if (!strcmp(words[1], NOTICE_NOT_RECORDING))
+                g_hash_table_add(unheard, GINT_TO_POINTER(process.pid));
             used_cuda = true;
         }
     }
@@ -104,9 +106,11 @@ static void note_fates(struct recording *recording, const struct program *progra
     }
 }
 
-static void note_unrecorded(struct recording *recording, const struct session *session) {
+static void note_unrecorded(struct recording *recording, const struct session *session,
+                            GHashTable *unheard) {
     g_autoptr(GHashTable) traces = folder_traced_processes(session->folder);
     g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autoptr(GArray) late = g_array_new(FALSE, FALSE, sizeof(int));
     for (unsigned i = 0; i < recording->processes->len; i++) {
         int pid = g_array_index(recording->processes, struct recorded_process, i).pid;
         int left = GPOINTER_TO_INT(g_hash_table_lookup(traces, GINT_TO_POINTER(pid)));
@@ -114,6 +118,16 @@ static void note_unrecorded(struct recording *recording, const struct session *s
             g_hash_table_insert(traces, GINT_TO_POINTER(pid), GINT_TO_POINTER(left - 1));
         else
             g_array_append_val(missing, pid);
+        if (left && g_hash_table_remove(unheard, GINT_TO_POINTER(pid)))
+            g_array_append_val(late, pid);
+    }
+    if (late->len) {
+        g_autofree char *who = name_processes(late);
+        recording->incomplete = true;
+        note(recording,
+             "%s did not wait for the daemon, so the first events may be missing. Leave "
+             "LTTNG_UST_REGISTER_TIMEOUT as cbtrace sets it.",
+             who);
     }
     if (!missing->len)
         return;
@@ -148,7 +162,8 @@ struct recording *outcome_collect(struct session *session, const struct program 
     struct recording *recording = recording_new();
     recording->command = shell_command(program->command);
     /* Before the stop: a process that ends after it leaves no exit in the trace. */
-    bool used_cuda = read_notices(recording, session->notices);
+    g_autoptr(GHashTable) unheard = g_hash_table_new(NULL, NULL);
+    bool used_cuda = read_notices(recording, session->notices, unheard);
     note_fates(recording, program);
 
     g_autoptr(GError) error = NULL;
@@ -156,7 +171,7 @@ struct recording *outcome_collect(struct session *session, const struct program 
         recording->incomplete = true;
         note(recording, "The trace may lack events: %s.", error->message);
     } else {
-        note_unrecorded(recording, session);
+        note_unrecorded(recording, session, unheard);
     }
     g_autoptr(GHashTable) traces = folder_traced_processes(session->folder);
     if (!used_cuda && !g_hash_table_size(traces))

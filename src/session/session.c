@@ -78,7 +78,9 @@ static bool check_written(const struct session *session, GError **error) {
     if ((statvfs(session->folder, &disk) == 0 && disk.f_blocks && !disk.f_bavail) ||
         strstr(log, "Disk quota exceeded"))
         return session_fail(error, "the disk filled up. Free some space, or name another with -o");
-    if (strstr(log, "consumer err socket") || strstr(log, "consumer return code"))
+    if (strstr(log, "Error in write"))
+        return session_fail(error, "a write failed. Check the disk and `ulimit -f`");
+    if (strstr(log, "thread_consumer_management"))
         return session_fail(error, "lttng-consumerd, which writes the trace, died. Record again");
     return true;
 }
