@@ -1,0 +1,83 @@
+#include "story.h"
+
+#include "analysis/ending.h"
+
+int story_begin(void **state) {
+    struct story *story = g_new(struct story, 1);
+    *story = (struct story){.model = model_new(), .tag = 1, .session_end_ns = NEVER};
+    *state = story;
+    return 0;
+}
+
+int story_end(void **state) {
+    struct story *story = *state;
+    model_free(story->model);
+    recording_free(story->recording);
+    g_clear_pointer(&story->result, result_free);
+    g_free(story);
+    return 0;
+}
+
+void story_tell(struct story *story, struct event event) {
+    event.tag = story->tag;
+    event.time_ns = story->now_ns += 1000;
+    model_feed(story->model, &event);
+}
+
+void tell_site(struct story *story, uint32_t site, uint64_t function, uint64_t at,
+               uint64_t caller) {
+    TELL(story, EVENT_SITE,
+         .site = {site, 0, function, "cuLaunchHostFunc", {2, {0, 0}}, {2, {at, caller}}});
+}
+
+void tell_register(struct story *story, uint64_t id, uint32_t site) {
+    TELL(story, EVENT_REGISTER, .callback = {id, KIND_HOST_FUNCTION, site, 1, 0});
+}
+
+void tell_run(struct story *story, uint64_t id) {
+    TELL(story, EVENT_FIRE, .callback.id = id);
+    TELL(story, EVENT_SPENT, .callback.id = id);
+}
+
+void story_record(struct story *story, bool still_running, int signal) {
+    if (!story->recording)
+        story->recording = recording_new();
+    struct recorded_process process = {story->tag, 100, still_running, signal, 0};
+    g_array_append_val(story->recording->processes, process);
+}
+
+const struct result *story_conclude(struct story *story) {
+    story->result = result_new();
+    if (story->recording)
+        result_add_recording(story->result, story->recording);
+    ending_settle(story->model, story->recording, story->session_end_ns);
+    result_add_model(story->result, story->model);
+    result_finish(story->result);
+    return story->result;
+}
+
+uint64_t count_found(const struct result *result, const char *cause_or_kind) {
+    uint64_t count = 0;
+    for (guint i = 0; i < result->findings->len; i++) {
+        const struct finding *finding = result->findings->pdata[i];
+        if (g_strcmp0(finding->type->cause, cause_or_kind) == 0 ||
+            g_str_equal(finding->type->kind, cause_or_kind))
+            count += finding->count;
+    }
+    return count;
+}
+
+char *random_text(GRand *random, int most_pieces) {
+    static const char *const pieces[] = {
+        " ",  "<",  ">", "(",    ")",        "::",   "\033[2J",      "\n",
+        "\"", "\\", "é", "漢字", "\xc2\x9b", "name", "\xed\xa0\x80", "std::vector<int>",
+    };
+    GString *text = g_string_new("");
+    for (int left = g_rand_int_range(random, 0, most_pieces + 1); left > 0; left--) {
+        if (g_rand_int_range(random, 0, 4) == 0)
+            g_string_append_c(text, (char)g_rand_int_range(random, 1, 256));
+        else
+            g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,50 @@
+/* Tells a model what happened, event by event, as the reader would. A story owns its model, its
+ * recording and its result. One thread at a time. */
+#pragma once
+
+#include "analysis/result.h"
+#include "tracepoints/format.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#define SECOND INT64_C(1000000000)
+
+struct story {
+    struct model *model;
+    struct recording *recording; /* NULL, as in a hand-made session, until story_record() */
+    struct result *result;
+    uint32_t tag; /* of the process that speaks */
+    int64_t now_ns;
+    int64_t session_end_ns;
+};
+
+/* A cmocka test whose state is a fresh story. */
+#define STORY_TEST(test) cmocka_unit_test_setup_teardown(test, story_begin, story_end)
+int story_begin(void **state);
+int story_end(void **state);
+
+/* Each event takes a microsecond. */
+#define TELL(story, ...) story_tell(story, (struct event){__VA_ARGS__})
+void story_tell(struct story *story, struct event event);
+
+/* In no module, so that it is named after its addresses. `caller` is the second frame. */
+void tell_site(struct story *story, uint32_t site, uint64_t function, uint64_t at, uint64_t caller);
+
+/* A host function in context 1. */
+void tell_register(struct story *story, uint64_t id, uint32_t site);
+void tell_run(struct story *story, uint64_t id);
+
+/* Adds the process that speaks to recording.ini. */
+void story_record(struct story *story, bool still_running, int signal);
+
+const struct result *story_conclude(struct story *story);
+
+/* Over all findings of that cause, or that kind. */
+uint64_t count_found(const struct result *result, const char *cause_or_kind);
+
+/* Any bytes but 0, with more than their share of troublesome ones. g_free() the result. */
+char *random_text(GRand *random, int most_pieces);

@@ -1,0 +1,78 @@
+/* Whatever names the traced program has, text fits the page and JSON parses. */
+#include "story.h"
+
+#include "report/report.h"
+#include "report/typeset.h"
+#include <json.h>
+
+static const struct result *hostile_result(struct story *story, GRand *random) {
+    for (story->tag = 1; story->tag <= 8; story->tag++) {
+        g_autofree char *name = random_text(random, 80);
+        TELL(story, EVENT_PROCESS, .process = {TRACE_FORMAT, 1, name, name});
+        TELL(story, EVENT_MODULE, .module = {1, name, name});
+        TELL(story, EVENT_SITE, .site = {1, 1, story->tag, name, {2, {1, 1}}, {2, {16, 32}}});
+        TELL(story, EVENT_UNTRACED, .untraced = {name, story->tag % 2});
+        for (uint64_t id = 1; id <= 4; id++) {
+            tell_register(story, id, 1);
+            if (id == 1)
+                TELL(story, EVENT_LOSS, .loss.events = story->tag % 2);
+        }
+        story->now_ns += (int64_t)g_rand_int(random) << g_rand_int_range(random, 0, 16);
+        TELL(story, EVENT_FIRE, .callback = {.id = 2, .status = 719});
+        TELL(story, EVENT_REJECT, .callback.id = 3);
+        story_record(story, false, 9);
+    }
+    story->recording->command = random_text(random, 80);
+    g_ptr_array_add(story->recording->notes, random_text(random, 200));
+    return story_conclude(story);
+}
+
+static char *written(const struct result *result, const char *format,
+                     struct report_options options) {
+    GString *out = g_string_new("");
+    report_format_find(format)->write(result, &options, out);
+    return g_string_free(out, FALSE);
+}
+
+static void assert_fits(const char *text) {
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *safe = printable(*line);
+        assert_string_equal(safe, *line);
+        assert_in_range(width_of(*line), 0, PAGE_WIDTH);
+    }
+}
+
+static void assert_parses(const char *text, const struct result *result) {
+    assert_true(g_utf8_validate(text, -1, NULL));
+    json_object *report = json_tokener_parse(text);
+    assert_non_null(report);
+    assert_int_equal(json_object_array_length(json_object_object_get(report, "callbacks")),
+                     result->rows->len);
+    json_object_put(report);
+}
+
+static void any_result_can_be_written(void **state) {
+    for (guint32 seed = 0; seed < 50; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        story_begin(state);
+        const struct result *result = hostile_result(*state, random);
+        struct report_options all = {.parts = PART_ALL},
+                              brief = {.parts = PART_ALL, .summary_of = "my trace"};
+        g_autofree char *text = written(result, "text", all), *json = written(result, "json", all);
+        g_autofree char *summary = written(result, "text", brief);
+        assert_fits(text);
+        assert_fits(summary);
+        assert_parses(json, result);
+        assert_non_null(strstr(summary, "… and 3 more rows\n"));
+        assert_true(g_str_has_suffix(summary, "To see the rest: cbtrace report 'my trace'\n"));
+        story_end(state);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_result_can_be_written),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,82 @@
+#include "story.h"
+
+static const struct row *only_row(struct story *story) {
+    const struct result *result = story_conclude(story);
+    assert_int_equal(result->rows->len, 1);
+    return result->rows->pdata[0];
+}
+
+static void times_run_from_register_to_fire_to_spent(void **state) {
+    struct story *story = *state;
+    tell_register(story, 1, 1);
+    story->now_ns += 40000;
+    tell_run(story, 1);
+    const struct row *row = only_row(story);
+    assert_int_equal(row->tally.latency.max, 41000);
+    assert_int_equal(row->tally.run.max, 1000);
+}
+
+static void stacks_and_processes_merge_and_the_commonest_stack_stays(void **state) {
+    struct story *story = *state;
+    uint64_t id = 0;
+    for (story->tag = 1; story->tag <= 3; story->tag++) {
+        TELL(story, EVENT_CONTEXT, .context = {.id = 1, .device = story->tag % 2});
+        for (int i = 0; i < (story->tag == 1 ? 3 : 2); i++)
+            tell_register(story, ++id, story->tag);
+        for (int repeat = 0; repeat < 2; repeat++)
+            tell_site(story, story->tag, 0x100, 0x10, story->tag == 1 ? 0x20 : 0x30);
+    }
+    const struct row *row = only_row(story);
+    assert_int_equal(row->tally.registered, 7);
+    assert_int_equal(row->from.origin->stack->len, 2);
+    assert_string_equal(((struct frame *)row->from.origin->stack->pdata[1])->text, "0x30");
+    assert_int_equal(row->devices->len, 2);
+    assert_memory_equal(row->devices->data, ((int[]){0, 1}), 2 * sizeof(int));
+}
+
+static void two_functions_of_one_name_stay_apart(void **state) {
+    struct story *story = *state;
+    for (story->tag = 1; story->tag <= 2; story->tag++) {
+        TELL(story, EVENT_MODULE, .module = {1, "/nowhere/app", story->tag == 1 ? "aa11" : "bb22"});
+        TELL(story, EVENT_SITE, .site = {1, 1, 0x100, "cuLaunchHostFunc", {0}, {0}});
+        tell_register(story, 1, 1);
+    }
+    const struct result *result = story_conclude(story);
+    assert_int_equal(result->rows->len, 2);
+    for (guint i = 0; i < 2; i++)
+        assert_string_equal(((struct row *)result->rows->pdata[i])->from.origin->function,
+                            "app+0x100");
+    assert_non_null(strstr(result->notes->pdata[0], "/nowhere/app is missing"));
+    assert_non_null(strstr(result->notes->pdata[0], "build id aa11"));
+}
+
+static void a_firing_from_before_the_recording_has_no_latency(void **state) {
+    tell_run(*state, 5);
+    const struct row *row = only_row(*state);
+    assert_false(row->from.origin->known);
+    assert_int_equal(row->tally.registered, 0);
+    assert_int_equal(row->tally.fired, 1);
+    assert_int_equal(row->tally.latency.count, 0);
+    assert_int_equal(row->tally.run.count, 1);
+}
+
+static void untraced_counts_are_running_totals_of_each_process(void **state) {
+    struct story *story = *state;
+    for (story->tag = 1; story->tag <= 2; story->tag++)
+        for (uint64_t count = 1; count <= 3; count++)
+            TELL(story, EVENT_UNTRACED, .untraced = {"no memory", count});
+    const struct result *result = story_conclude(story);
+    assert_int_equal(result->untraced->len, 1);
+    assert_int_equal(g_array_index(result->untraced, struct counted_reason, 0).count, 6);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STORY_TEST(times_run_from_register_to_fire_to_spent),
+        STORY_TEST(stacks_and_processes_merge_and_the_commonest_stack_stays),
+        STORY_TEST(two_functions_of_one_name_stay_apart),
+        STORY_TEST(a_firing_from_before_the_recording_has_no_latency),
+        STORY_TEST(untraced_counts_are_running_totals_of_each_process),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,51 @@
+#include "story.h"
+
+#include "report/typeset.h"
+
+static void units_scale(void **state) {
+    (void)state;
+    assert_string_equal(figure_duration(0).text, "0 ns");
+    assert_string_equal(figure_duration(999).text, "999 ns");
+    assert_string_equal(figure_duration(1000).text, "1.00 µs");
+    assert_string_equal(figure_duration(9999).text, "10.0 µs");
+    assert_string_equal(figure_duration(999999).text, "1.00 ms");
+    assert_string_equal(figure_duration(41200000).text, "41.2 ms");
+    assert_string_equal(figure_duration(1800 * SECOND).text, "30.0 min");
+    assert_string_equal(figure_count(999).text, "999");
+    assert_string_equal(figure_count(UINT64_MAX).text, "18,446,744,073,709,551,615");
+}
+
+static void troublesome_bytes_are_escaped(void **state) {
+    (void)state;
+    g_autofree char *text = printable("é\033[2J\n\xff\xc2\x9b");
+    assert_string_equal(text, "é\\x1b[2J\\x0a\\xff\\xc2\\x9b");
+}
+
+static void a_long_name_keeps_its_file_and_line(void **state) {
+    (void)state;
+    g_autofree char *name =
+        fitted("app::Queue<std::vector<int, std::allocator<int> > >::push (queue.h:12)", 40);
+    assert_string_equal(name, "app::Queue<…>::push (queue.h:12)");
+}
+
+static void any_name_can_be_made_to_fit(void **state) {
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 2000; round++) {
+        size_t width = g_rand_int_range(random, 10, PAGE_WIDTH);
+        g_autofree char *name = random_text(random, 60), *text = fitted(name, width);
+        g_autofree char *again = printable(text);
+        assert_string_equal(again, text);
+        assert_in_range(width_of(text), 0, width);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(units_scale),
+        cmocka_unit_test(troublesome_bytes_are_escaped),
+        cmocka_unit_test(a_long_name_keeps_its_file_and_line),
+        cmocka_unit_test(any_name_can_be_made_to_fit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
