@@ -12,7 +12,7 @@ struct context {
     struct context_facts facts;
     struct context *next;
     _Atomic bool ended;
-    _Atomic int failure;  /* its sticky error, once known */
+    _Atomic int failure; /* its sticky error, once known */
     _Atomic int closers, visitors;
     /* The sum is the backlog. Each thread counts on a cache line of its own. */
     struct {

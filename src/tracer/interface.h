@@ -51,10 +51,10 @@ struct thread_slot {
 
 struct preload {
     int version;
-    ptrdiff_t thread_slot;                 /* its distance from the thread pointer */
-    _Atomic unsigned unloads;              /* grows when a dlclose unmaps something */
-    _Atomic uintptr_t askers[MAX_ASKERS];  /* code that called cuGetProcAddress; 0 when free */
-    const char *_Atomic unwrapped;         /* a function handed out bare, or NULL */
+    ptrdiff_t thread_slot;                /* its distance from the thread pointer */
+    _Atomic unsigned unloads;             /* grows when a dlclose unmaps something */
+    _Atomic uintptr_t askers[MAX_ASKERS]; /* code that called cuGetProcAddress; 0 when free */
+    const char *_Atomic unwrapped;        /* a function handed out bare, or NULL */
 };
 
 struct tracer {

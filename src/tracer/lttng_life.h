@@ -1,4 +1,5 @@
-/* Two things about LTTng-UST's own life that it has no setting for. Call each once, at the start. */
+/* Two things about LTTng-UST's own life that it has no setting for. Call each once, at the start.
+ */
 #pragma once
 
 /* Keeps LTTng working until the process is gone. Its destructors would crash threads that still

@@ -82,8 +82,8 @@ static const struct module *add(const struct loaded *loaded, const char *build_i
     memcpy(known->name, loaded->name, name_size);
     memcpy(known->build_id, build_id, sizeof known->build_id);
     const char *path = loaded->name[0] == '/' ? NULL : mapped_file(loaded->start);
-    known->module = (struct module){{last_id + 1, path ? path : known->name, known->build_id},
-                                    modules};
+    known->module =
+        (struct module){{last_id + 1, path ? path : known->name, known->build_id}, modules};
     modules = &known->module;
     lttng_ust_tracepoint(cbtrace, module, &known->module.facts);
     return &known->module;

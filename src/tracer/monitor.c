@@ -21,10 +21,9 @@ static _Atomic bool running, session_began, exiting;
 
 static void wait_while(_Atomic uint32_t *word, uint32_t value, uint64_t at_most) {
     struct timespec deadline = clock_timespec(clock_now() + at_most);
-    while (*word == value &&
-           (syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value, &deadline, NULL,
-                    FUTEX_BITSET_MATCH_ANY) == 0 ||
-            errno == EINTR))
+    while (*word == value && (syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value, &deadline,
+                                      NULL, FUTEX_BITSET_MATCH_ANY) == 0 ||
+                              errno == EINTR))
         continue;
 }
 

@@ -1,0 +1,73 @@
+# The programs that the tests trace. They find CUDA by LD_LIBRARY_PATH alone, so the same files run
+# on the simulator and on a GPU.
+set(CMAKE_SKIP_BUILD_RPATH ON)
+set(CMAKE_SHARED_MODULE_PREFIX "")
+add_compile_options(-g)
+link_libraries(sim_headers Threads::Threads ${CMAKE_DL_LIBS})
+
+# app(NAME SOURCE [MODULE] [LINK library...] [OPTIONS flag...] [LINK_OPTIONS flag...])
+function(app name source)
+  cmake_parse_arguments(PARSE_ARGV 2 APP MODULE "" "LINK;OPTIONS;LINK_OPTIONS")
+  if(APP_MODULE)
+    add_library(${name} MODULE ${source})
+  else()
+    add_executable(${name} ${source})
+  endif()
+  target_link_libraries(${name} ${APP_LINK})
+  target_compile_options(${name} PRIVATE ${APP_OPTIONS})
+  target_link_options(${name} PRIVATE ${APP_LINK_OPTIONS})
+endfunction()
+
+app(lookups lookups.c LINK_OPTIONS LINKER:--enable-new-dtags)
+set_target_properties(lookups PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/private)
+app(lookups-library lookups.c MODULE OPTIONS -DLIBRARY)
+set_target_properties(lookups-library PROPERTIES LIBRARY_OUTPUT_DIRECTORY private)
+app(callbacks callbacks.c LINK sim_cuda sim_cudart)
+if(CBTRACE_PRELOAD_ONLY)
+  return()
+endif()
+
+app(callbacks-O0 callbacks.c LINK sim_cuda sim_cudart OPTIONS -O0 -fno-pie LINK_OPTIONS -no-pie)
+app(callbacks-static callbacks.c LINK sim_cuda sim_cudart_static)
+app(callbacks-per-thread callbacks.c LINK sim_cuda sim_cudart
+    OPTIONS -DCUDA_API_PER_THREAD_DEFAULT_STREAM)
+
+app(pipeline pipeline.c LINK sim_cuda)
+
+app(plugin-host plugin_host.c)
+app(plugin-13 plugin.c MODULE LINK sim_cudart OPTIONS -DPLUGIN=from_13)
+app(plugin-12 plugin.c MODULE LINK sim_cudart12 OPTIONS -DPLUGIN=from_12)
+app(plugin-static plugin.c MODULE LINK sim_cudart_static OPTIONS -DPLUGIN=from_static)
+app(plugin-again plugin.c MODULE LINK sim_cudart OPTIONS -DPLUGIN=from_again)
+app(plugin-at-load plugin.c MODULE LINK sim_cudart OPTIONS -DPLUGIN=from_load -DAT_LOAD)
+app(interposer interposer.c MODULE)
+
+enable_language(CXX)
+app(names-cpp names.cpp LINK sim_cuda sim_cudart)
+
+find_program(RUSTC rustc)
+function(rust_app name source)
+  if(RUSTC)
+    add_custom_command(OUTPUT ${name} DEPENDS ${source} sim_cuda sim_cudart
+      COMMAND ${RUSTC} --edition 2021 -g -C opt-level=1 $<$<BOOL:${CBTRACE_WERROR}>:-Dwarnings>
+              -L ${PROJECT_BINARY_DIR}/sim -l cuda -l cudart
+              -C link-arg=-Wl,--allow-shlib-undefined
+              ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}
+      COMMAND_EXPAND_LISTS)
+    add_custom_target(build-${name} ALL DEPENDS ${name})
+  endif()
+endfunction()
+rust_app(names-rust names.rs)
+
+find_package(CUDAToolkit 13 QUIET)
+if(CUDAToolkit_FOUND)
+  # For a GPU only: NVIDIA's static runtime cannot run on the simulated driver.
+  app(callbacks-toolkit-static callbacks.c LINK sim_cuda CUDA::cudart_static stdc++)
+  app(plugin-toolkit-static plugin.c MODULE LINK CUDA::cudart_static stdc++
+      OPTIONS -DPLUGIN=from_static)
+
+  add_library(abi_check OBJECT abi_check.c)
+  set_target_properties(abi_check PROPERTIES LINK_LIBRARIES CUDA::toolkit)
+else()
+  message(STATUS "No CUDA 13 toolkit: our declarations are not checked against its headers")
+endif()

@@ -20,6 +20,7 @@ APPS = BUILD / "tests/apps"
 ON_GPU = os.environ.get("CBTRACE_GPU") == "1"
 SANITIZER = os.environ.get("CBTRACE_SANITIZE", "")
 
+also_on_gpu = pytest.mark.also_on_gpu
 simulator_only = pytest.mark.skipif(ON_GPU, reason="needs what only the simulator offers")
 unsanitized = pytest.mark.skipif(
     bool(SANITIZER), reason="a sanitized tracer cannot enter a program built without the sanitizer"
@@ -28,6 +29,9 @@ unsanitized = pytest.mark.skipif(
 
 def environment(**extra):
     env = dict(os.environ)
+    # ASan wants to come first among the libraries, and a preload comes before it.
+    env["ASAN_OPTIONS"] = "verify_asan_link_order=0"
+    env["TSAN_OPTIONS"] = f"suppressions={ROOT}/tests/integration/tsan.supp atexit_sleep_ms=0"
     if not ON_GPU:
         env["LD_LIBRARY_PATH"] = str(BUILD / "sim")
     return env | {name: str(value) for name, value in extra.items()}
@@ -121,3 +125,22 @@ class Recorder:
         ran = run(CBTRACE, "record", "-o", trace, *flags, "--", program, *arguments, **options)
         assert ran.returncode == status, ran.stderr
         return Recording(trace, ran.returncode, ran.stdout, ran.stderr)
+
+
+def static_runtime(name, suffix=""):
+    """The build of a test program that has a static runtime which runs on the driver in use."""
+    return f"{name}-toolkit-static{suffix}" if ON_GPU else f"{name}-static{suffix}"
+
+
+def stripped(name, folder):
+    copy = folder / f"stripped-{name}"
+    subprocess.run(["strip", "-o", copy, APPS / name], check=True)
+    return copy
+
+
+def events_of(trace, name):
+    """The lines that plain babeltrace2 prints for one of our events."""
+    bundled = PREFIX / "bin/babeltrace2"
+    shown = run(bundled if bundled.exists() else "babeltrace2", trace)
+    assert shown.returncode == 0, shown.stderr
+    return [line for line in shown.stdout.splitlines() if f" cbtrace:{name}: " in line]

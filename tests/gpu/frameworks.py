@@ -1,0 +1,38 @@
+"""Runs the programs of tests/gpu/programs."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+import pytest
+from harness import run
+
+PROGRAMS = Path(__file__).parent / "programs"
+SHARE_THE_GPU = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+
+
+def command(module, script, *arguments):
+    if not importlib.util.find_spec(module):
+        pytest.skip(f"{module} is not installed")
+    return [Path(sys.executable), PROGRAMS / script, *arguments]
+
+
+def record_unharmed(record, words):
+    """Records a command, which must print what it prints untraced."""
+    bare = run(*words, env=SHARE_THE_GPU)
+    assert bare.returncode == 0 and bare.stdout, bare.stderr
+    recording = record(*words, env=SHARE_THE_GPU)
+    assert recording.stdout == bare.stdout
+    assert recording.report["events_lost"] == 0
+    return recording
+
+
+def fired_by_api(recording):
+    fired = {}
+    for row in recording.report["callbacks"]:
+        fired[row["api"]] = fired.get(row["api"], 0) + row["fired"]
+    return fired
+
+
+def errors(recording):
+    return [found for found in recording.report["findings"] if found["severity"] == "error"]

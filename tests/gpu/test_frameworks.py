@@ -1,0 +1,50 @@
+"""Unmodified programs print the same as untraced, and get a right report."""
+
+import shutil
+
+import pytest
+from frameworks import PROGRAMS, command, errors, fired_by_api, record_unharmed
+from harness import run
+
+
+def test_jax(record):
+    recording = record_unharmed(record, command("jax", "jax_loop.py", "100"))
+    registered, rejected, fired = recording.totals
+    assert registered == fired >= 200 and rejected == 0
+    assert errors(recording) == []
+
+
+def test_cupy(record):
+    recording = record_unharmed(record, command("cupy", "cupy_callbacks.py"))
+    assert fired_by_api(recording) == {"cudaLaunchHostFunc": 30, "cudaStreamAddCallback": 20}
+    assert errors(recording) == []
+
+
+def test_cuda_bindings(record):
+    recording = record_unharmed(record, command("cuda.bindings", "bindings_callbacks.py"))
+    assert fired_by_api(recording) == {
+        "cudaLaunchHostFunc": 10,
+        "cudaStreamAddCallback": 10,
+        "cuLaunchHostFunc": 10,
+        "cuStreamAddCallback": 10,
+    }
+    assert errors(recording) == []
+
+
+def test_pytorch(record):
+    recording = record_unharmed(record, command("torch", "torch_training.py", "20"))
+    assert recording.report["processes"]
+    assert errors(recording) == []
+
+
+@pytest.mark.parametrize("flags", [[], ["-g", "--default-stream", "per-thread"]])
+def test_nvcc(record, tmp_path, flags):
+    if not shutil.which("nvcc"):
+        pytest.skip("nvcc is not on PATH")
+    built = run("nvcc", *flags, PROGRAMS / "saxpy.cu", "-o", tmp_path / "saxpy")
+    assert built.returncode == 0, built.stderr
+    recording = record_unharmed(record, [tmp_path / "saxpy"])
+    assert recording.totals == (101, 0, 101)
+    assert recording.row("add_up")["fired"] == recording.row("count_round")["fired"] == 50
+    assert all(row["site"].startswith("main (") for row in recording.report["callbacks"])
+    assert recording.findings() == []

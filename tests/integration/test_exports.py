@@ -1,0 +1,57 @@
+"""The preload's exports and the table of hooks, against each other and the toolkit's headers."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from harness import PRELOAD, ROOT, run
+
+REPLACED_IN_LIBC = {"dlsym", "dlclose", "_exit", "_Exit"}
+HEADERS = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "include"
+needs_toolkit = pytest.mark.skipif(
+    not (HEADERS / "cudaTypedefs.h").exists(), reason="needs the CUDA toolkit's headers"
+)
+
+
+def hooks():
+    table = (ROOT / "src/tracer/hook_table.h").read_text()
+    rows = re.findall(r"(PLAIN|WITH_PTSZ)\(ROW, (?:DRIVER|RUNTIME), (\w+), (\w*), (\d+),", table)
+    assert len(rows) > 10
+    return rows
+
+
+def test_it_exports_the_table_and_a_few_libc_functions_only():
+    listed = run("nm", "-D", "--defined-only", PRELOAD).stdout.splitlines()
+    exported = {line.split()[2].split("@")[0] for line in listed if line.split()[1] != "A"}
+    plain = {symbol for _, symbol, _, _ in hooks()}
+    per_thread = {symbol + "_ptsz" for form, symbol, _, _ in hooks() if form == "WITH_PTSZ"}
+    assert exported == plain | per_thread | REPLACED_IN_LIBC
+
+
+def test_it_needs_libc_alone():
+    needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", PRELOAD).stdout)
+    assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
+
+
+@needs_toolkit
+def test_the_table_has_every_version_that_the_toolkit_knows():
+    typedefs = (HEADERS / "cudaTypedefs.h").read_text()
+    for name in {name for _, _, name, _ in hooks() if name}:
+        theirs = re.findall(rf"\*PFN_{name}_v(\d+)\)\((.*)\)", typedefs)
+        ours = {int(since) for _, _, hooked, since in hooks() if hooked == name}
+        assert set(sorted(int(version) for version, _ in theirs)[1:]) <= ours, name
+        assert all(parameters.count(",") < 6 for _, parameters in theirs), name
+
+
+@needs_toolkit
+def test_the_tracers_own_calls_pass_as_many_arguments_as_the_toolkit_declares():
+    declared = (HEADERS / "cuda.h").read_text()
+    ours = re.findall(
+        r"[DL]\((cu\w+),\s*\\?\s*\((.*?)\)\)", (ROOT / "src/tracer/driver.h").read_text(), re.S
+    )
+    assert len(ours) > 5
+    for name, parameters in ours:
+        base = re.sub(r"_v\d$", "", name)
+        forms = re.findall(rf"CUDAAPI {base}(?:_v\d)?\((.*?)\);", declared, re.S)
+        assert parameters.count(",") in {form.count(",") for form in forms}, name
