@@ -1,0 +1,44 @@
+/* A text report while it is being written. A page borrows all it points to. One thread at a time.
+ */
+#pragma once
+
+#include "report/report.h"
+#include "report/typeset.h"
+
+#define BOLD "1"
+#define DIM "2"
+#define RED "1;31"
+#define GREEN "1;32"
+#define YELLOW "1;33"
+
+#define COUNT(number) figure_count(number).text
+#define PLURAL(number, ending) ((number) == 1 ? "" : ending)
+
+struct page {
+    const struct result *result;
+    const struct report_options *options;
+    GString *out;
+    guint most_findings, most_callers, most_rows, most_processes;
+    bool shortened; /* one of those limits was reached */
+};
+
+/* The text must be printable already. */
+void page_paint(struct page *page, const char *colour, const char *text);
+
+/* The spaces that would fill the text out to the width. */
+void page_pad(struct page *page, const char *text, size_t width);
+
+/* A painted label, then any text, made printable and wrapped under itself. */
+void page_paragraph(struct page *page, const char *colour, const char *label, const char *format,
+                    ...) G_GNUC_PRINTF(4, 5);
+
+/* "… and 3 more rows", if not all were shown. */
+void page_say_rest(struct page *page, guint all, guint shown, const char *noun,
+                   const char *plural_ending);
+
+/* Adds "3 rejected" to a list with commas, unless the count is 0. */
+void list_count(GString *list, uint64_t count, const char *what);
+
+/* The larger sections, a file each. */
+void write_findings(struct page *page);
+void write_table(struct page *page);

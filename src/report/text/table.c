@@ -1,0 +1,71 @@
+#include "report/text/page.h"
+
+#define COUNTS_WIDTH 44
+#define FIGURE_WIDTH 9
+
+static void write_distribution(struct page *page, const char *label,
+                               const struct histogram *histogram) {
+    static const unsigned percents[] = {0, 50, 90, 99, 100};
+    page_paint(page, DIM, label);
+    for (size_t i = 0; i < G_N_ELEMENTS(percents); i++) {
+        struct figure figure = {"-"};
+        if (histogram->count)
+            figure = figure_duration(histogram_percentile(histogram, percents[i]));
+        page_pad(page, figure.text, FIGURE_WIDTH);
+        g_string_append(page->out, figure.text);
+    }
+    g_string_append_c(page->out, '\n');
+}
+
+static void write_fired(struct page *page, const char *api, uint64_t fired) {
+    struct figure count = figure_count(fired);
+    size_t room = COUNTS_WIDTH - strlen("  ") - strlen(count.text);
+    g_autofree char *name = fitted(api, room - 1);
+    g_string_append_printf(page->out, "  %s", name);
+    page_pad(page, name, room);
+    g_string_append(page->out, count.text);
+}
+
+static void write_row(struct page *page, const struct row *row) {
+    const struct origin *origin = row->from.origin;
+    g_autofree char *function = fitted(origin->function, PAGE_WIDTH);
+    g_autofree char *site = fitted(origin->site, PAGE_WIDTH - strlen("  at "));
+    page_paint(page, BOLD, function);
+    if (width_of(function) + strlen("  at ") + width_of(site) > PAGE_WIDTH)
+        g_string_append_c(page->out, '\n');
+    page_paint(page, DIM, "  at ");
+    g_string_append_printf(page->out, "%s\n", site);
+
+    g_autoptr(GString) others = g_string_new("");
+    list_count(others, row->never_fired, "never fired");
+    list_count(others, row->pending, "pending");
+    list_count(others, row->not_judged, "not judged");
+    list_count(others, row->tally.rejected, "rejected");
+    write_fired(page, origin->api, row->tally.fired);
+    if (row->tally.fired) {
+        write_distribution(page, "   latency ", &row->tally.latency);
+        page_pad(page, "", COUNTS_WIDTH);
+        write_distribution(page, "   run time", &row->tally.run);
+        if (others->len)
+            page_pad(page, "", COUNTS_WIDTH);
+    }
+    if (others->len) {
+        g_string_append(page->out, "   ");
+        append_wrapped(page->out, COUNTS_WIDTH + 3, others->str);
+    }
+}
+
+void write_table(struct page *page) {
+    const GPtrArray *rows = page->result->rows;
+    if (!rows->len)
+        return;
+    g_autofree char *heading =
+        g_strdup_printf("%-*s%s%11s%9s%9s%9s%9s%9s", COUNTS_WIDTH - (int)strlen("fired"),
+                        "callback", "fired", "", "min", "p50", "p90", "p99", "max");
+    g_string_append_c(page->out, '\n');
+    page_paint(page, DIM, heading);
+    g_string_append_c(page->out, '\n');
+    for (guint i = 0; i < MIN(rows->len, page->most_rows); i++)
+        write_row(page, rows->pdata[i]);
+    page_say_rest(page, rows->len, page->most_rows, "row", "s");
+}

@@ -1,0 +1,143 @@
+#include "report/text/page.h"
+
+static bool has_gaps(const struct result *result) {
+    return result->losses.events || result->incomplete || result->untraced->len ||
+           result->totals.not_judged;
+}
+
+static void write_verdict(struct page *page) {
+    const struct result *result = page->result;
+    uint64_t errors = 0;
+    for (guint i = 0; i < result->findings->len; i++)
+        errors += ((struct finding *)result->findings->pdata[i])->type->severity == SEVERITY_ERROR;
+    uint64_t warnings = result->findings->len - errors;
+    g_autoptr(GString) verdict = g_string_new("");
+    list_count(verdict, errors, errors == 1 ? "error" : "errors");
+    list_count(verdict, warnings, warnings == 1 ? "warning" : "warnings");
+    if (!verdict->len)
+        g_string_append(verdict, has_gaps(result) ? "No problems in what was recorded"
+                                                  : "No problems found");
+    g_string_append(verdict, ": ");
+
+    g_autoptr(GString) counts = g_string_new("");
+    g_string_printf(counts, "%s callback%s registered, %s fired", COUNT(result->totals.registered),
+                    PLURAL(result->totals.registered, "s"), COUNT(result->totals.fired));
+    list_count(counts, result->totals.never_fired, "never fired");
+    list_count(counts, result->totals.pending, "pending");
+    list_count(counts, result->totals.not_judged, "not judged");
+    list_count(counts, result->totals.rejected, "rejected");
+    const char *colour = errors ? RED : warnings || has_gaps(result) ? YELLOW : GREEN;
+    if (!result->rows->len)
+        page_paragraph(page, BOLD, "No callbacks were recorded.", "%s", "");
+    else
+        page_paragraph(page, colour, page->options->parts & PART_LEAKS ? verdict->str : "", "%s.",
+                       counts->str);
+}
+
+static void write_subject(struct page *page) {
+    const struct result *result = page->result;
+    guint count = result->processes->len;
+    if (!count)
+        return;
+    const char *name = result->commands->len == 1
+                           ? result->commands->pdata[0]
+                           : g_array_index(result->processes, struct process_summary, 0).program;
+    bool names_all = name && (count == 1 || result->commands->len == 1);
+    g_autofree char *subject = fitted(names_all ? name : "", 64);
+    g_autofree char *line =
+        g_strdup_printf("%s%s%s process%s, %s", subject, names_all ? ": " : "", COUNT(count),
+                        PLURAL(count, "es"), figure_duration(result->duration_ns).text);
+    page_paint(page, DIM, line);
+    g_string_append_c(page->out, '\n');
+}
+
+static void write_gaps(struct page *page) {
+    const struct result *result = page->result;
+    if (has_gaps(result) || result->notes->len)
+        g_string_append_c(page->out, '\n');
+    if (result->losses.events)
+        page_paragraph(page, YELLOW, "lost: ",
+                       "%s%s event%s did not fit the trace buffers, so counts are too low. Record "
+                       "with larger buffers, or on a less busy machine.",
+                       result->losses.uncounted ? "At least " : "", COUNT(result->losses.events),
+                       PLURAL(result->losses.events, "s"));
+    if (result->incomplete)
+        page_paragraph(page, YELLOW,
+                       "lost: ", "The recording is incomplete: events may be missing.");
+    for (guint i = 0; i < result->untraced->len; i++) {
+        const struct counted_reason *calls =
+            &g_array_index(result->untraced, struct counted_reason, i);
+        page_paragraph(page, YELLOW, "untraced: ", "%s call%s: %s.",
+                       calls->count ? COUNT(calls->count) : "Some", PLURAL(calls->count, "s"),
+                       calls->reason);
+    }
+    for (guint i = 0; i < result->not_judged->len; i++) {
+        const struct counted_reason *callbacks =
+            &g_array_index(result->not_judged, struct counted_reason, i);
+        page_paragraph(page, YELLOW, "not judged: ", "%s callback%s: %s.", COUNT(callbacks->count),
+                       PLURAL(callbacks->count, "s"), callbacks->reason);
+    }
+    for (guint i = 0; i < result->notes->len; i++)
+        page_paragraph(page, BOLD, "note: ", "%s", (const char *)result->notes->pdata[i]);
+}
+
+static char *describe_ending(const struct process_summary *process) {
+    static const char *const endings[] = {
+        [ENDING_UNKNOWN] = "was not seen to end",
+        [ENDING_RUNNING] = "was still running",
+        [ENDING_EXITED] = "exited",
+        [ENDING_EXITED_IMMEDIATELY] = "called _exit",
+        [ENDING_KILLED] = "was killed or called exec",
+    };
+    if (process->signal)
+        return g_strdup_printf("was killed by signal %d (%s)", process->signal,
+                               g_strsignal(process->signal));
+    return g_strdup(endings[process->ending]);
+}
+
+/* A lone process that exited needs no line. */
+static void write_processes(struct page *page) {
+    const GArray *processes = page->result->processes;
+    for (guint i = 0; i < MIN(processes->len, page->most_processes); i++) {
+        const struct process_summary *process =
+            &g_array_index(processes, struct process_summary, i);
+        if (processes->len == 1 && process->ending == ENDING_EXITED)
+            return;
+        g_autofree char *program = g_path_get_basename(process->program ? process->program : "?");
+        g_autofree char *ending = describe_ending(process);
+        g_string_append(page->out, i ? "" : "\n");
+        page_paragraph(page, DIM, "process: ", "%s (pid %d on %s) %s; %s registered, %s fired.",
+                       program, process->pid, process->host ? process->host : "?", ending,
+                       COUNT(process->registered), COUNT(process->fired));
+    }
+    page_say_rest(page, processes->len, page->most_processes, "process", "es");
+}
+
+/* One line however long, so that it can be pasted. */
+static void write_pointer(struct page *page, const char *path) {
+    g_autofree char *folder = g_strconcat(path[0] == '-' ? "./" : "", path, NULL);
+    bool plain = g_regex_match_simple("^[\\w./+,:=@%-]+\\z", folder, G_REGEX_RAW, 0);
+    g_autofree char *quoted = plain ? g_strdup(folder) : g_shell_quote(folder);
+    g_autofree char *safe = printable(quoted);
+    g_string_append_c(page->out, '\n');
+    page_paint(page, DIM, page->shortened ? "To see the rest: " : "To see this again: ");
+    g_string_append_printf(page->out, "cbtrace report %s\n", safe);
+}
+
+void write_text(const struct result *result, const struct report_options *options, GString *out) {
+    struct page page = {result, options, out, G_MAXUINT, G_MAXUINT, G_MAXUINT, G_MAXUINT, false};
+    if (options->summary_of) {
+        page.most_findings = page.most_rows = 5;
+        page.most_callers = page.most_processes = 3;
+    }
+    write_verdict(&page);
+    write_subject(&page);
+    write_gaps(&page);
+    if (options->parts & PART_LEAKS)
+        write_findings(&page);
+    if (options->parts & PART_LATENCY)
+        write_table(&page);
+    write_processes(&page);
+    if (options->summary_of)
+        write_pointer(&page, options->summary_of);
+}
