@@ -1,0 +1,143 @@
+"""LD_PRELOAD and a session made with plain `lttng`, on a daemon of the test's own."""
+
+import os
+import signal
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from subprocess import DEVNULL
+
+import pytest
+from harness import APPS, CBTRACE, PREFIX, PRELOAD, finish, report_of, run, start, wait_until
+
+
+class Session:
+    def __init__(self, home, trace):
+        self.trace = trace
+        self.traced = {
+            "LTTNG_HOME": home,
+            "LD_PRELOAD": PRELOAD,
+            "LTTNG_UST_REGISTER_TIMEOUT": 60000,
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+        }
+        # Without this library root's daemon and client would be the system's.
+        private = PREFIX / "lib/cbtrace/libcbtrace-daemon.so"
+        assert private.exists()
+        self.tools = {"LTTNG_HOME": home, "LD_PRELOAD": private}
+        quiet = {"stdout": DEVNULL, "stderr": DEVNULL}
+        self.daemon = start(
+            "lttng-sessiond", "--no-kernel", "--load", home, env=self.tools, **quiet
+        )
+
+    def attempt(self, *words):
+        return run("lttng", "--no-sessiond", *words, env=self.tools)
+
+    def lttng(self, *words):
+        ran = self.attempt(*words)
+        assert ran.returncode == 0, ran.stderr
+
+    def begin(self, *channel_options):
+        wait_until(lambda: self.attempt("list").returncode == 0, "the daemon")
+        self.lttng("create", "by-hand", "--output", self.trace)
+        self.lttng("enable-channel", "-u", *channel_options, "events")
+        self.lttng("enable-event", "-u", "-c", "events", "--all")
+        self.lttng("add-context", "-u", "-t", "vpid", "-t", "procname")
+        self.lttng("start")
+
+    def run(self, *arguments):
+        ran = run(APPS / "callbacks", *arguments, env=self.traced)
+        assert ran.returncode == 0, ran.stderr
+
+    def linger(self):
+        child = start(APPS / "callbacks", "linger", env=self.traced)
+        assert child.stdout.readline() == "ready\n"
+        return child
+
+    @contextmanager
+    def consumer_held_up(self):
+        tasks = Path(f"/proc/{self.daemon.pid}/task").iterdir()
+        children = [int(pid) for task in tasks for pid in (task / "children").read_text().split()]
+        (consumer,) = [
+            pid for pid in children if "consumerd" in Path(f"/proc/{pid}/comm").read_text()
+        ]
+        os.kill(consumer, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(consumer, signal.SIGCONT)
+
+    def end(self):
+        self.lttng("destroy")
+        return report_of(self.trace)
+
+
+@pytest.fixture
+def session(tmp_path):
+    # Not under tmp_path: the daemon's sockets need a short path.
+    with tempfile.TemporaryDirectory(prefix="cbt", dir="/tmp") as home:
+        made = Session(home, tmp_path / "trace")
+        yield made
+        made.daemon.terminate()
+        finish(made.daemon)
+
+
+def causes(report):
+    return [(found["cause"], found["count"]) for found in report["findings"]]
+
+
+@pytest.mark.parametrize("buffers", ["--buffers-uid", "--buffers-pid"])
+def test_several_processes_are_told_apart(session, buffers):
+    session.begin(buffers, "--subbuf-size", "256k")
+    for scenario in "clean", "pending", "clean":
+        session.run(scenario)
+    report = session.end()
+    assert (report["events_lost"], report["incomplete"]) == (0, False)
+    assert (report["totals"]["registered"], report["totals"]["fired"]) == (805, 800)
+    assert sorted(row["fired"] for row in report["callbacks"]) == [0, 200, 200, 200, 200]
+    assert causes(report) == [("pending-at-exit", 5)]
+    assert [process["ended"] for process in report["processes"]] == ["exited"] * 3
+
+
+def test_lost_events_are_shown_and_accuse_nobody(session):
+    session.begin("--subbuf-size", os.sysconf("SC_PAGESIZE"), "--num-subbuf", "2")
+    session.run("clean")
+    with session.consumer_held_up():
+        session.run("flood", "20000")
+    session.run("flood", "20000")
+    report = session.end()
+    assert report["events_lost"] > 0
+    assert report["findings"] == []
+    assert report["totals"]["not_judged"] > 0 and "lost" in report["not_judged"][0]["reason"]
+    assert "\nlost: " in run(CBTRACE, "report", session.trace).stdout
+
+
+@pytest.mark.parametrize("buffers", ["--buffers-uid", "--buffers-pid"])
+def test_the_killed_are_told_from_the_living(session, buffers):
+    session.begin(buffers)
+    killed, living = session.linger(), session.linger()
+    try:
+        killed.kill()
+        finish(killed)
+        time.sleep(2)  # the silence that shows a death
+        report = session.end()
+    finally:
+        living.kill()
+        finish(living)
+    endings = {process["pid"]: process["ended"] for process in report["processes"]}
+    assert endings == {killed.pid: "killed", living.pid: "unknown"}
+    assert causes(report) == [("process-killed", 3)]
+    assert report["totals"]["pending"] == 3
+
+
+def test_a_stopped_session_does_not_look_like_a_death(session):
+    session.begin()
+    living = session.linger()
+    try:
+        session.lttng("stop")
+        time.sleep(2)
+        report = session.end()
+    finally:
+        living.kill()
+        finish(living)
+    assert (report["findings"], report["totals"]["pending"]) == ([], 3)
