@@ -27,8 +27,7 @@ function(sim_runtime target type version)
     runtime/memory.c runtime/stream.c)
   target_compile_definitions(${target} PRIVATE CUDART_VERSION=${version})
   # See runtime/entry.h for the shape that the machine code must keep.
-  target_compile_options(${target} PRIVATE -fno-optimize-sibling-calls -fno-lto
-    $<$<C_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition>)
+  target_compile_options(${target} PRIVATE -fno-optimize-sibling-calls -fno-lto)
   target_link_libraries(${target} PUBLIC sim_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   if(type STREQUAL SHARED)
     math(EXPR major "${version} / 1000")

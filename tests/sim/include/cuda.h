@@ -349,6 +349,17 @@ CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint
 CUresult cuEventElapsedTime(float *ms, CUevent start, CUevent end);
 #endif
 
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(SIM_PLAIN_NAMES)
+static inline CUresult cuGetProcAddress_v2_ptsz(const char *name, void **function, int version,
+                                                cuuint64_t flags,
+                                                CUdriverProcAddressQueryResult *status) {
+    return cuGetProcAddress_v2(
+        name, function, version,
+        flags ? flags : (cuuint64_t)CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, status);
+}
+#define cuGetProcAddress_v2 cuGetProcAddress_v2_ptsz
+#endif
+
 #ifdef __cplusplus
 }
 #endif
