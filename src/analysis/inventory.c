@@ -85,7 +85,7 @@ static bool visit(struct search *search, const char *path, const struct recordin
 
     g_autoptr(GPtrArray) subfolders = subfolders_of(folder, error);
     struct recording *own = subfolders ? recording_load(folder, error) : NULL;
-    if (*error)
+    if (!subfolders || *error)
         return false;
     bool found = own;
     if (own) {

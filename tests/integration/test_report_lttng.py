@@ -112,6 +112,17 @@ def test_lost_events_are_shown_and_accuse_nobody(session):
     assert "\nlost: " in run(CBTRACE, "report", session.trace).stdout
 
 
+def test_a_loss_that_takes_the_exit_event_accuses_nobody(session):
+    session.begin("--subbuf-size", os.sysconf("SC_PAGESIZE"), "--num-subbuf", "2")
+    session.run("none")
+    with session.consumer_held_up():
+        session.run("flood", "20000")
+    time.sleep(2)  # a silence that would otherwise show a death
+    report = session.end()
+    assert report["events_lost"] > 0 and report["findings"] == []
+    assert "killed" not in [process["ended"] for process in report["processes"]]
+
+
 @pytest.mark.parametrize("buffers", ["--buffers-uid", "--buffers-pid"])
 def test_the_killed_are_told_from_the_living(session, buffers):
     session.begin(buffers)
