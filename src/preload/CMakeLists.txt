@@ -1,5 +1,5 @@
 add_library(preload SHARED
-  dlsym.S exit.c exports.c hooks.c linker.c loader.c lookup.c proc_address.c route.c wrappers.c
+  asan_options.c dlsym.S exit.c exports.c hooks.c linker.c loader.c lookup.c proc_address.c route.c wrappers.c
   ../process/loaded.c ../process/loaded_symbol.c ../process/notice.c)
 set_target_properties(preload PROPERTIES
   OUTPUT_NAME cbtrace

@@ -18,7 +18,7 @@ static void *libc_symbol(const char *name) {
 void *linker_symbol(void *handle, const char *name) {
     static dlsym_function *_Atomic libc_dlsym;
     if (!libc_dlsym)
-        libc_dlsym = (dlsym_function *)libc_symbol("dlsym");
+        libc_dlsym = (dlsym_function *)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
     /* As a tail call, RTLD_NEXT could count from some other module. */
     void *volatile found = libc_dlsym(handle, name);
     return found;
@@ -34,9 +34,13 @@ void *linker_next(void *_Atomic *cache, const char *name) {
     return next;
 }
 
+/* A sanitizer calls dlsym to set itself up, when the libc functions it intercepts do not work yet.
+ */
 dlsym_function *linker_next_dlsym(void) {
-    static void *_Atomic next;
-    return (dlsym_function *)linker_next(&next, "dlsym");
+    static dlsym_function *_Atomic next;
+    if (!next)
+        next = (dlsym_function *)linker_symbol(RTLD_NEXT, "dlsym");
+    return next;
 }
 
 static int next_dlclose(void *handle) {

@@ -55,7 +55,8 @@ static void *find(void *handle, const char *name, const void *return_address) {
 struct lookup lookup_choose(void *handle, const char *name, const void *return_address) {
     int saved_errno = errno;
     struct lookup lookup = {NULL, linker_next_dlsym()};
-    const struct hook *hook = name[0] == 'c' && name[1] == 'u' ? hook_for_symbol(name) : NULL;
+    bool of_cuda = name[0] == 'c' && name[1] == 'u' && (name[2] == 'd' || name[2] <= 'Z');
+    const struct hook *hook = of_cuda ? hook_for_symbol(name) : NULL;
     void *real = hook ? find(handle, name, return_address) : NULL;
     if (real) {
         lookup.found = hook_wrapper(hook, real);

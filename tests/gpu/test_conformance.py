@@ -3,7 +3,7 @@
 import pytest
 from harness import BUILD, run
 
-PROGRAM = BUILD / "tests/conformance"
+PROGRAM = BUILD / "tests/conformance/conformance"
 SKIPPED = 77
 
 

@@ -29,8 +29,6 @@ unsanitized = pytest.mark.skipif(
 
 def environment(**extra):
     env = dict(os.environ)
-    # ASan wants to come first among the libraries, and a preload comes before it.
-    env["ASAN_OPTIONS"] = "verify_asan_link_order=0"
     env["TSAN_OPTIONS"] = f"suppressions={ROOT}/tests/integration/tsan.supp atexit_sleep_ms=0"
     if not ON_GPU:
         env["LD_LIBRARY_PATH"] = str(BUILD / "sim")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import PRELOAD, ROOT, run
 
-REPLACED_IN_LIBC = {"dlsym", "dlclose", "_exit", "_Exit"}
+REPLACED_IN_LIBC = {"dlsym", "dlclose", "_exit", "_Exit", "__asan_default_options"}
 HEADERS = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "include"
 needs_toolkit = pytest.mark.skipif(
     not (HEADERS / "cudaTypedefs.h").exists(), reason="needs the CUDA toolkit's headers"
