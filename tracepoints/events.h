@@ -58,7 +58,9 @@ EVENT(context, (const struct context_facts *, facts),
     NUMBER(int32_t, device, facts->device)) /* -1 if unknown */
 
 /* The program asks for a callback. Written before the driver is called, since the callback may
- * run before that call returns: it was accepted unless a `reject` follows. */
+ * run before that call returns: it was accepted unless a `reject` follows. A host node, or new
+ * parameters for one, is a registration too, and so is a user object; these two have no stream
+ * or context. Copies of a node in clones, child graphs and executables share its registration. */
 EVENT(register, (const struct registration_facts *, facts),
     NUMBER(uint64_t, id, facts->id) /* unique in the process */
     NUMBER(uint8_t, kind, facts->kind) /* enum callback_kind */
@@ -68,7 +70,35 @@ EVENT(register, (const struct registration_facts *, facts),
     NUMBER(uint16_t, context, facts->context)
     NUMBER(int32_t, thread, facts->thread))
 
-/* The driver or the runtime refused the registration. */
+/* A launch of an executable graph queues one run of a host node. That run has an id of its own,
+ * which its `fire` and `spent` carry, or its `reject` if the launch is refused. Written before the
+ * driver is called; or, where it is not known which nodes a launch will run, just before `fire`. */
+EVENT(launch, (const struct registration_facts *, run, uint64_t, node, uint64_t, age_ns),
+    NUMBER(uint64_t, id, run->id)
+    NUMBER(uint64_t, node, node) /* the id of its `register` */
+    NUMBER(uint32_t, site, run->site) /* the same as there */
+    ADDRESS(stream, run->stream)
+    NUMBER(uint16_t, context, run->context)
+    NUMBER(int32_t, thread, run->thread)
+    NUMBER(uint64_t, age_ns, age_ns)) /* since the launch; UNKNOWN_AGE if that was not seen */
+
+/* No graph, executable or launch is left that could run this host node. */
+EVENT(retire, (uint64_t, id),
+    NUMBER(uint64_t, id, id))
+
+/* How many references to a user object one holder has now. A release is written before the driver
+ * is called, since the destructor may run inside that call, and is taken back if the call fails.
+ * An executable that is destroyed or updated keeps its references until its launches have ended,
+ * but its count is 0 at once. */
+EVENT(hold, (const struct hold_facts *, facts),
+    NUMBER(uint64_t, id, facts->id) /* of the object's `register` */
+    NUMBER(uint64_t, holder, facts->holder) /* 0 for the program; else unique in the process */
+    NUMBER(uint8_t, kind, facts->kind) /* enum holder_kind */
+    ADDRESS(handle, facts->handle) /* the CUDA one; an executable is one holder per child graph */
+    NUMBER(uint32_t, site, facts->site) /* where the holder was made; that site has no function */
+    NUMBER(uint32_t, count, facts->count))
+
+/* The driver or the runtime refused the registration, or the launch. */
 EVENT(reject, (uint64_t, id, int, result),
     NUMBER(uint64_t, id, id)
     NUMBER(int32_t, result, result))

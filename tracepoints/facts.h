@@ -44,3 +44,12 @@ struct registration_facts {
     uint16_t context;
     uint8_t kind;
 };
+
+struct hold_facts {
+    uint64_t id;
+    uint64_t holder;
+    void *handle;
+    uint32_t site;
+    uint32_t count;
+    uint8_t kind;
+};
