@@ -17,14 +17,15 @@ add_library(sim_cuda SHARED
   driver/call.c driver/capture.c driver/context.c driver/device.c driver/engine.c driver/error.c
   driver/event.c driver/executable.c driver/graph.c driver/launch.c driver/marker.c
   driver/memory.c driver/proc_address.c driver/stream.c driver/stream_query.c
-  driver/transfer.c driver/user_object.c)
+  driver/node.c driver/node_params.c driver/recapture.c driver/transfer.c
+  driver/update.c driver/user_object.c)
 target_link_libraries(sim_cuda PUBLIC sim_headers PRIVATE Threads::Threads)
 sim_shared_library(sim_cuda cuda 1 ${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map)
 
 function(sim_runtime target type version)
   add_library(${target} ${type}
     runtime/attach.c runtime/callback.c runtime/device.c runtime/error.c runtime/graph.c
-    runtime/memory.c runtime/stream.c)
+    runtime/graph_edit.c runtime/memory.c runtime/stream.c)
   target_compile_definitions(${target} PRIVATE CUDART_VERSION=${version})
   # See runtime/entry.h for the shape that the machine code must keep.
   target_compile_options(${target} PRIVATE -fno-optimize-sibling-calls -fno-lto)

@@ -67,7 +67,11 @@ CUresult capture_add(CUstream stream, struct work work) {
     if (work.kind > WORK_HOST_FUNCTION)
         return capture_forbid(stream);
     struct node_set *last = &stream->captured_last;
-    CUgraphNode node = graph_add(stream->capture->graph, work, last->nodes, last->count);
+    CUgraphNode node;
+    if (stream->capture->again)
+        TRY(recapture_node(stream, work, &node));
+    else
+        node = graph_add(stream->capture->graph, work, last->nodes, last->count);
     node_set_clear(last);
     node_set_add(last, &node, 1);
     return CUDA_SUCCESS;
@@ -87,21 +91,20 @@ CUresult capture_join(CUstream stream, cuuint64_t id, const struct node_set *nod
     return CUDA_SUCCESS;
 }
 
-/* Hands the graph to the caller. */
-static CUgraph end(struct capture *capture) {
-    CUgraph graph = capture->graph;
+static void end(struct capture *capture, bool keep_graph) {
+    if (!keep_graph && !capture->borrowed)
+        graph_free(capture->graph);
     for (CUstream stream = all_streams; stream; stream = stream->next)
         if (stream->capture == capture) {
             stream->capture = NULL;
             node_set_clear(&stream->captured_last);
         }
     free(capture);
-    return graph;
 }
 
 void capture_abandon(CUstream stream) {
     if (stream->capture && stream->capture->origin == stream)
-        graph_free(end(stream->capture));
+        end(stream->capture, false);
 }
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
@@ -113,11 +116,11 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) {
+CUresult capture_begin(CUstream *handle, CUstreamCaptureMode mode, CUgraph graph) {
     static cuuint64_t last_id;
-    ENTER();
     REQUIRE(mode <= CU_STREAM_CAPTURE_MODE_RELAXED);
-    TRY(stream_resolve(&stream));
+    TRY(stream_resolve(handle));
+    CUstream stream = *handle;
     TRY(stream->context->error);
     if (stream->kind == STREAM_LEGACY)
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
@@ -125,11 +128,33 @@ CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) {
         return CUDA_ERROR_ILLEGAL_STATE;
     stream->capture = driver_new(sizeof *stream->capture);
     *stream->capture = (struct capture){.id = ++last_id,
-                                        .graph = graph_new(),
+                                        .graph = graph ? graph : graph_new(),
+                                        .borrowed = graph != NULL,
+                                        .first_node = graph ? graph->nodes.count : 0,
                                         .origin = stream,
                                         .mode = mode,
                                         .thread = pthread_self()};
     return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph,
+                                     const CUgraphNode *dependencies, const CUgraphEdgeData *edges,
+                                     size_t count, CUstreamCaptureMode mode) {
+    ENTER();
+    (void)edges;
+    REQUIRE(graph && graph_has_all(graph, dependencies, count));
+    TRY(capture_begin(&stream, mode, graph));
+    node_set_add(&stream->captured_last, dependencies, count);
+    return CUDA_SUCCESS;
+}
+PER_THREAD_FORM(cuStreamBeginCaptureToGraph,
+                (CUstream stream, CUgraph graph, const CUgraphNode *dependencies,
+                 const CUgraphEdgeData *edges, size_t count, CUstreamCaptureMode mode),
+                (stream, graph, dependencies, edges, count, mode))
+
+CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) {
+    ENTER();
+    return capture_begin(&stream, mode, NULL);
 }
 PER_THREAD_FORM(cuStreamBeginCapture_v2, (CUstream stream, CUstreamCaptureMode mode),
                 (stream, mode))
@@ -138,9 +163,9 @@ static CUresult verdict(const struct capture *capture) {
     if (capture->mode != CU_STREAM_CAPTURE_MODE_RELAXED &&
         !pthread_equal(capture->thread, pthread_self()))
         return CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD;
-    if (capture->broken)
+    if (capture->broken || (capture->again && capture->next_node < capture->graph->nodes.count))
         return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-    if (!graph_leads_to(capture->graph, &capture->origin->captured_last))
+    if (!graph_leads_to(capture->graph, capture->first_node, &capture->origin->captured_last))
         return CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
     return CUDA_SUCCESS;
 }
@@ -155,11 +180,9 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
     if (stream->capture->origin != stream)
         return capture_break(stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
     CUresult error = verdict(stream->capture);
-    CUgraph captured = end(stream->capture);
-    if (error || !graph)
-        graph_free(captured);
-    else
-        *graph = captured;
+    if (graph && !error)
+        *graph = stream->capture->graph;
+    end(stream->capture, graph && !error);
     return error;
 }
 PER_THREAD_FORM(cuStreamEndCapture, (CUstream stream, CUgraph *graph), (stream, graph))

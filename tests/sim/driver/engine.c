@@ -232,7 +232,7 @@ void engine_append(CUstream stream, struct work work) {
 }
 
 void engine_defer(CUcontext context, CUhostFn function, void *user_data) {
-    struct work work = {WORK_HOST_FUNCTION, .host = {function, user_data}};
+    struct work work = {WORK_HOST_FUNCTION, .host = {function, user_data, CU_HOST_TASK_BLOCKING}};
     hand_to_callback_thread(context, new_operation(NULL, work));
 }
 

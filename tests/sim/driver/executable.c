@@ -1,20 +1,9 @@
-/* Executable graphs. One holds a copy of its graph's work, and a launch queues a copy of that, node
- * after node: so later changes, and destruction, spare the launches in flight. */
+#include "executable.h"
+
 #include "capture.h"
 #include "context.h"
 
 #include <stdlib.h>
-
-struct CUgraphExec_st {
-    struct object_set objects;
-    /* Launches of one executable never overlap, even on different streams. */
-    struct marker *last_launch;
-    size_t count;
-    struct step {
-        uint64_t node_id;
-        struct work work;
-    } steps[];
-};
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
                                      unsigned long long flags) {
@@ -23,25 +12,66 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
     (void)flags;
     TRY(context_usable(&context));
     REQUIRE(executable && graph);
-    CUgraphExec made = driver_new(sizeof *made + graph->nodes.count * sizeof *made->steps);
-    made->count = graph->nodes.count;
-    for (size_t i = 0; i < made->count; i++)
-        made->steps[i] = (struct step){graph->nodes.nodes[i]->id, graph->nodes.nodes[i]->work};
-    object_set_add_all(&made->objects, &graph->objects);
-    *executable = made;
+    *executable = driver_new(sizeof **executable);
+    (*executable)->snapshot = graph_clone(graph);
     return CUDA_SUCCESS;
 }
 
-CUresult cuGraphExecHostNodeSetParams(CUgraphExec executable, CUgraphNode node,
-                                      const CUDA_HOST_NODE_PARAMS *params) {
+CUresult cuGraphInstantiate_v2(CUgraphExec *executable, CUgraph graph, CUgraphNode *culprit,
+                               char *log, size_t log_size) {
+    if (culprit)
+        *culprit = NULL;
+    if (log && log_size)
+        *log = '\0';
+    return cuGraphInstantiateWithFlags(executable, graph, 0);
+}
+
+CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, CUgraphNode *culprit, char *log,
+                            size_t log_size) {
+    return cuGraphInstantiate_v2(executable, graph, culprit, log, log_size);
+}
+
+CUresult cuGraphInstantiateWithParams(CUgraphExec *executable, CUgraph graph,
+                                      CUDA_GRAPH_INSTANTIATE_PARAMS *params) {
+    REQUIRE(params);
+    CUresult error = cuGraphInstantiateWithFlags(executable, graph, params->flags);
+    params->hErrNode_out = NULL;
+    params->result_out = error ? CUDA_GRAPH_INSTANTIATE_ERROR : CUDA_GRAPH_INSTANTIATE_SUCCESS;
+    return error;
+}
+
+CUresult cuGraphInstantiateWithParams_ptsz(CUgraphExec *executable, CUgraph graph,
+                                           CUDA_GRAPH_INSTANTIATE_PARAMS *params) {
+    return cuGraphInstantiateWithParams(executable, graph, params);
+}
+
+CUresult cuGraphUpload(CUgraphExec executable, CUstream stream) {
     ENTER();
-    REQUIRE(executable && node && params && params->fn && node->work.kind == WORK_HOST_FUNCTION);
-    for (size_t i = 0; i < executable->count; i++)
-        if (executable->steps[i].node_id == node->id) {
-            executable->steps[i].work.host = *params;
-            return CUDA_SUCCESS;
-        }
-    return CUDA_ERROR_INVALID_VALUE;
+    REQUIRE(executable);
+    TRY(stream_prepare(&stream));
+    return capture_forbid(stream);
+}
+PER_THREAD_FORM(cuGraphUpload, (CUgraphExec executable, CUstream stream), (executable, stream))
+
+static void queue_work(CUstream stream, CUgraph graph) {
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        CUgraphNode node = graph->nodes.nodes[i];
+        if (node->child)
+            queue_work(stream, node->child);
+        else
+            engine_append(stream, node->work);
+    }
+}
+
+static void hold_objects(CUstream stream, CUgraph graph) {
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        if (graph->nodes.nodes[i]->child)
+            hold_objects(stream, graph->nodes.nodes[i]->child);
+    for (size_t i = 0; i < graph->objects.count; i++) {
+        CUuserObject object = graph->objects.objects[i];
+        user_object_retain(object);
+        engine_append(stream, (struct work){WORK_RELEASE, .object = object});
+    }
 }
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
@@ -51,13 +81,8 @@ CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
     TRY(capture_forbid(stream));
     if (executable->last_launch)
         engine_hold(stream, executable->last_launch);
-    for (size_t i = 0; i < executable->count; i++)
-        engine_append(stream, executable->steps[i].work);
-    for (size_t i = 0; i < executable->objects.count; i++) {
-        CUuserObject object = executable->objects.objects[i];
-        user_object_retain(object);
-        engine_append(stream, (struct work){WORK_RELEASE, .object = object});
-    }
+    queue_work(stream, executable->snapshot);
+    hold_objects(stream, executable->snapshot);
     marker_release(executable->last_launch);
     executable->last_launch = engine_mark(stream);
     return CUDA_SUCCESS;
@@ -67,7 +92,7 @@ PER_THREAD_FORM(cuGraphLaunch, (CUgraphExec executable, CUstream stream), (execu
 CUresult cuGraphExecDestroy(CUgraphExec executable) {
     ENTER();
     REQUIRE(executable);
-    object_set_clear(&executable->objects);
+    graph_free(executable->snapshot);
     marker_release(executable->last_launch);
     free(executable);
     return CUDA_SUCCESS;

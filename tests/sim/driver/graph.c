@@ -2,11 +2,23 @@
 
 #include <stdlib.h>
 
-static bool contains(const struct node_set *set, CUgraphNode node) {
+size_t node_set_index(const struct node_set *set, CUgraphNode node) {
     for (size_t i = set->count; i-- > 0;)
         if (set->nodes[i] == node)
-            return true;
-    return false;
+            return i;
+    return set->count;
+}
+
+static bool contains(const struct node_set *set, CUgraphNode node) {
+    return node_set_index(set, node) < set->count;
+}
+
+void node_set_remove(struct node_set *set, CUgraphNode node) {
+    size_t kept = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (set->nodes[i] != node)
+            set->nodes[kept++] = set->nodes[i];
+    set->count = kept;
 }
 
 static void append(struct node_set *set, CUgraphNode node) {
@@ -29,11 +41,16 @@ CUgraph graph_new(void) {
     return driver_new(sizeof(struct CUgraph_st));
 }
 
+static void node_free(CUgraphNode node) {
+    if (node->child)
+        graph_free(node->child);
+    node_set_clear(&node->dependencies);
+    free(node);
+}
+
 void graph_free(CUgraph graph) {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        node_set_clear(&graph->nodes.nodes[i]->dependencies);
-        free(graph->nodes.nodes[i]);
-    }
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        node_free(graph->nodes.nodes[i]);
     node_set_clear(&graph->nodes);
     object_set_clear(&graph->objects);
     free(graph);
@@ -44,16 +61,56 @@ CUgraphNode graph_add(CUgraph graph, struct work work, const CUgraphNode *depend
     static uint64_t last_id;
     CUgraphNode node = driver_new(sizeof *node);
     node->id = ++last_id;
+    node->graph = graph;
     node->work = work;
     node_set_add(&node->dependencies, dependencies, count);
-    for (size_t i = 0; i < count; i++)
-        dependencies[i]->has_dependents = true;
     append(&graph->nodes, node);
     return node;
 }
 
-bool graph_leads_to(CUgraph graph, const struct node_set *ends) {
-    for (size_t i = 0; i < graph->nodes.count; i++)
+CUgraph graph_clone(CUgraph graph) {
+    CUgraph clone = graph_new();
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        CUgraphNode node = graph->nodes.nodes[i];
+        node->copy = graph_add(clone, node->work, NULL, 0);
+        node->copy->original = node->id;
+        for (size_t j = 0; j < node->dependencies.count; j++)
+            append(&node->copy->dependencies, node->dependencies.nodes[j]->copy);
+        if (node->child) {
+            node->copy->child = graph_clone(node->child);
+            node->copy->child->embedded = true;
+        }
+    }
+    object_set_add_all(&clone->objects, &graph->objects);
+    return clone;
+}
+
+CUgraphNode graph_find_copy(CUgraph clone, CUgraphNode original) {
+    for (size_t i = 0; i < clone->nodes.count; i++) {
+        CUgraphNode node = clone->nodes.nodes[i];
+        if (node->original != original->id)
+            node = node->child ? graph_find_copy(node->child, original) : NULL;
+        if (node)
+            return node;
+    }
+    return NULL;
+}
+
+bool graph_has_all(CUgraph graph, const CUgraphNode *nodes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!nodes || !contains(&graph->nodes, nodes[i]))
+            return false;
+    return true;
+}
+
+bool graph_leads_to(CUgraph graph, size_t first, const struct node_set *ends) {
+    for (size_t i = first; i < graph->nodes.count; i++) {
+        CUgraphNode node = graph->nodes.nodes[i];
+        node->has_dependents = false;
+        for (size_t j = 0; j < node->dependencies.count; j++)
+            node->dependencies.nodes[j]->has_dependents = true;
+    }
+    for (size_t i = first; i < graph->nodes.count; i++)
         if (!graph->nodes.nodes[i]->has_dependents && !contains(ends, graph->nodes.nodes[i]))
             return false;
     return true;
@@ -68,45 +125,8 @@ CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
 
 CUresult cuGraphDestroy(CUgraph graph) {
     ENTER();
-    REQUIRE(graph);
+    REQUIRE(graph && !graph->embedded);
     graph_free(graph);
-    return CUDA_SUCCESS;
-}
-
-static CUresult add_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies,
-                         size_t count, struct work work) {
-    REQUIRE(node && graph && (dependencies || count == 0));
-    for (size_t i = 0; i < count; i++)
-        REQUIRE(contains(&graph->nodes, dependencies[i]));
-    *node = graph_add(graph, work, dependencies, count);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuGraphAddEmptyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies,
-                             size_t count) {
-    ENTER();
-    return add_node(node, graph, dependencies, count, (struct work){.kind = WORK_NOTHING});
-}
-
-CUresult cuGraphAddHostNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies,
-                            size_t count, const CUDA_HOST_NODE_PARAMS *params) {
-    ENTER();
-    REQUIRE(params && params->fn);
-    return add_node(node, graph, dependencies, count,
-                    (struct work){WORK_HOST_FUNCTION, .host = *params});
-}
-
-CUresult cuGraphHostNodeGetParams(CUgraphNode node, CUDA_HOST_NODE_PARAMS *params) {
-    ENTER();
-    REQUIRE(node && params && node->work.kind == WORK_HOST_FUNCTION);
-    *params = node->work.host;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuGraphHostNodeSetParams(CUgraphNode node, const CUDA_HOST_NODE_PARAMS *params) {
-    ENTER();
-    REQUIRE(node && params && params->fn && node->work.kind == WORK_HOST_FUNCTION);
-    node->work.host = *params;
     return CUDA_SUCCESS;
 }
 
@@ -120,14 +140,28 @@ CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type) {
-    static const CUgraphNodeType types[] = {
-        [WORK_NOTHING] = CU_GRAPH_NODE_TYPE_EMPTY, [WORK_SPIN] = CU_GRAPH_NODE_TYPE_KERNEL,
-        [WORK_FAULT] = CU_GRAPH_NODE_TYPE_KERNEL,  [WORK_COPY] = CU_GRAPH_NODE_TYPE_MEMCPY,
-        [WORK_FILL] = CU_GRAPH_NODE_TYPE_MEMSET,   [WORK_HOST_FUNCTION] = CU_GRAPH_NODE_TYPE_HOST,
-    };
+CUresult cuGraphClone(CUgraph *clone, CUgraph graph) {
     ENTER();
-    REQUIRE(node && type);
-    *type = types[node->work.kind];
+    REQUIRE(clone && graph);
+    *clone = graph_clone(graph);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphNodeFindInClone(CUgraphNode *node, CUgraphNode original, CUgraph clone) {
+    ENTER();
+    REQUIRE(node && original && clone);
+    *node = graph_find_copy(clone, original);
+    REQUIRE(*node);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphDestroyNode(CUgraphNode node) {
+    ENTER();
+    REQUIRE(node);
+    struct node_set *all = &node->graph->nodes;
+    node_set_remove(all, node);
+    for (size_t i = 0; i < all->count; i++)
+        node_set_remove(&all->nodes[i]->dependencies, node);
+    node_free(node);
     return CUDA_SUCCESS;
 }

@@ -67,20 +67,29 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     return CUDA_SUCCESS;
 }
 
+CUresult work_of_kernel(const CUDA_KERNEL_NODE_PARAMS *kernel, struct work *work) {
+    if (!kernel->func)
+        return CUDA_ERROR_INVALID_HANDLE;
+    REQUIRE(kernel->gridDimX && kernel->gridDimY && kernel->gridDimZ);
+    REQUIRE(kernel->blockDimX && kernel->blockDimY && kernel->blockDimZ);
+    REQUIRE(!(kernel->kernelParams && kernel->extra));
+    *work = (struct work){kernel->func->kind == WORK_FAULT ? WORK_FAULT : WORK_SPIN, .spin_ns = 0};
+    if (kernel->func->kind == WORK_SPIN) {
+        REQUIRE(kernel->kernelParams);
+        memcpy(&work->spin_ns, kernel->kernelParams[0], sizeof work->spin_ns);
+    }
+    return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void **params, void **extra) {
     ENTER();
-    (void)shared_bytes;
-    if (!function)
-        return CUDA_ERROR_INVALID_HANDLE;
-    REQUIRE(grid_x && grid_y && grid_z && block_x && block_y && block_z && !(params && extra));
-    struct work work = {.kind = function->kind == WORK_FAULT ? WORK_FAULT : WORK_SPIN,
-                        .spin_ns = 0};
-    if (function->kind == WORK_SPIN) {
-        REQUIRE(params);
-        memcpy(&work.spin_ns, params[0], sizeof work.spin_ns);
-    }
+    struct work work;
+    TRY(work_of_kernel(&(CUDA_KERNEL_NODE_PARAMS){function, grid_x, grid_y, grid_z, block_x,
+                                                  block_y, block_z, shared_bytes, params, extra,
+                                                  NULL, NULL},
+                       &work));
     return stream_submit(stream, work);
 }
 PER_THREAD_FORM(cuLaunchKernel,
@@ -94,7 +103,8 @@ CUresult cuLaunchHostFunc_v2(CUstream stream, CUhostFn function, void *user_data
                              unsigned sync_mode) {
     ENTER();
     REQUIRE(function && sync_mode <= CU_HOST_TASK_SPINWAIT);
-    return stream_submit(stream, (struct work){WORK_HOST_FUNCTION, .host = {function, user_data}});
+    return stream_submit(
+        stream, (struct work){WORK_HOST_FUNCTION, .host = {function, user_data, sync_mode}});
 }
 PER_THREAD_FORM(cuLaunchHostFunc_v2,
                 (CUstream stream, CUhostFn function, void *user_data, unsigned sync_mode),

@@ -35,7 +35,7 @@ struct work {
             void *address;
             size_t size;
         } unmap;
-        CUDA_HOST_NODE_PARAMS host;
+        CUDA_HOST_NODE_PARAMS_v2 host;
         struct {
             CUstreamCallback function;
             void *user_data;
@@ -45,3 +45,6 @@ struct work {
         CUuserObject object;
     };
 };
+
+/* Checks a kernel's launch, and says what it does. */
+CUresult work_of_kernel(const CUDA_KERNEL_NODE_PARAMS *kernel, struct work *work);
