@@ -19,6 +19,14 @@ static int handle(struct call *call) {
         return call_forward(call);
     }
 
+    /* A stub may load the driver only once it is called. */
+    if (call->hook->name[0] && !driver_find()) {
+        int result = call_forward(call);
+        if (result == 0 && !driver_find())
+            untraced_count(UNTRACED_NO_DRIVER);
+        return result;
+    }
+
     /* One call can pass two wrappers: ours, another interposer's or a stub, then ours again. The
      * frames are compared in case the program left the outer one by longjmp. */
     struct wrapping outer = thread->wrapping;

@@ -32,6 +32,11 @@ bool driver_find(void) {
     return true;
 }
 
+bool driver_is_capturing(void *stream) {
+    int status = CAPTURE_NONE;
+    return driver.cuStreamIsCapturing(stream, &status) == 0 && status != CAPTURE_NONE;
+}
+
 bool driver_error_is_sticky(int result) {
     switch (result) {
     case 214: /* uncorrectable ECC error */

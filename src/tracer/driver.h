@@ -11,7 +11,36 @@
 
 enum {
     CAPTURE_NONE = 0,
+    CAPTURE_ACTIVE = 1,
     CAPTURE_MODE_RELAXED = 2,
+    NODE_HOST = 3,
+    NODE_CHILD_GRAPH = 4,
+    NODE_CONDITIONAL = 13,
+    CHILD_GRAPH_MOVE = 1,
+    USER_OBJECT_MOVE = 1,
+};
+
+struct host_parameters {
+    void *function, *user_data;
+};
+
+/* The members grow between releases, so always copy the whole. */
+struct node_parameters {
+    int type, reserved[3];
+    union {
+        char whole[240];
+        struct host_parameters host;
+        struct {
+            void *graph;
+            int ownership;
+        } child;
+        struct {
+            uint64_t handle;
+            int type;
+            unsigned body_count;
+            void **bodies;
+        } conditional;
+    };
 };
 
 typedef void host_function(void *user_data);
@@ -28,6 +57,16 @@ typedef void stream_callback(void *stream, int status, void *user_data);
     NEEDED(cuCtxPopCurrent_v2, (void **context))                                                   \
     NEEDED(cuThreadExchangeStreamCaptureMode, (int *mode))                                         \
     NEEDED(cuDevicePrimaryCtxGetState, (int device, unsigned *flags, int *active))                 \
+    NEEDED(cuStreamGetCaptureInfo_v2, (void *stream, int *status, uint64_t *id, void **graph,      \
+                                       void *const **last_nodes, size_t *count))                   \
+    NEEDED(cuGraphGetNodes, (void *graph, void **nodes, size_t *count))                            \
+    NEEDED(cuGraphNodeGetType, (void *node, int *type))                                            \
+    NEEDED(cuGraphChildGraphNodeGetGraph, (void *node, void **graph))                              \
+    NEEDED(cuGraphHostNodeGetParams, (void *node, struct host_parameters *parameters))             \
+    NEEDED(cuGraphHostNodeSetParams, (void *node, const struct host_parameters *parameters))       \
+    OPTIONAL(cuGraphNodeGetParams, (void *node, struct node_parameters *parameters))               \
+    OPTIONAL(cuGraphNodeSetParams, (void *node, struct node_parameters *parameters))               \
+    OPTIONAL(cuGraphNodeSetParams_v2, (void *node, struct node_parameters *parameters))            \
     OPTIONAL(cuCtxFromGreenCtx, (void **context, void *green))
 
 #define DRIVER_MEMBER(name, parameters) int(*name) parameters;
@@ -39,6 +78,8 @@ struct driver {
 extern struct driver driver;
 
 bool driver_find(void);
+
+bool driver_is_capturing(void *stream);
 
 /* Whether a result means that the context has failed for good. */
 bool driver_error_is_sticky(int result);

@@ -5,7 +5,7 @@
 #include "tracer/thread.h"
 #include <unistd.h>
 
-static inline void fire(struct pending *pending, void *stream, int status) {
+bool firing_run(const struct pending *pending, void *stream, int status) {
     int saved_errno = errno;
     struct thread *thread = thread_self();
     const struct registration_facts *facts = &pending->facts;
@@ -21,17 +21,18 @@ static inline void fire(struct pending *pending, void *stream, int status) {
         ((host_function *)pending->function)(pending->argument);
 
     if (process_forked)
-        return;
+        return false;
     saved_errno = errno;
     lttng_ust_tracepoint(cbtrace, spent, facts->id, facts->user_data);
-    pending_give_back(thread ? &thread->spare : NULL, pending);
     errno = saved_errno;
-}
-
-void fire_host_function(void *pending) {
-    fire(pending, NULL, 0);
+    return true;
 }
 
 void fire_stream_callback(void *stream, int status, void *pending) {
-    fire(pending, stream, status);
+    if (firing_run(pending, stream, status))
+        thread_give_back(pending);
+}
+
+void fire_host_function(void *pending) {
+    fire_stream_callback(NULL, 0, pending);
 }

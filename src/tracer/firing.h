@@ -4,6 +4,11 @@
 #pragma once
 
 #include "tracer/driver.h"
+#include "tracer/pending.h"
 
 host_function fire_host_function;
 stream_callback fire_stream_callback;
+
+/* What every trampoline does: runs the callback between its `fire` and its `spent`, and keeps
+ * errno. False in the child of a callback that forked, where the tracer must be left alone. */
+bool firing_run(const struct pending *pending, void *stream, int status);

@@ -29,6 +29,42 @@
     WITH_PTSZ(ROW, RUNTIME, cudaLaunchHostFunc_v2, , 0, on_runtime_host_function) \
     WITH_PTSZ(ROW, RUNTIME, cudaStreamAddCallback, , 0, on_runtime_stream_callback) \
     \
+    PLAIN(ROW, DRIVER, cuGraphCreate, cuGraphCreate, 0, on_graph_create) \
+    PLAIN(ROW, DRIVER, cuGraphClone, cuGraphClone, 0, on_graph_clone) \
+    PLAIN(ROW, DRIVER, cuGraphDestroy, cuGraphDestroy, 0, on_graph_destroy) \
+    WITH_PTSZ(ROW, DRIVER, cuStreamBeginCapture, cuStreamBeginCapture, 0, on_capture_begin) \
+    WITH_PTSZ(ROW, DRIVER, cuStreamBeginCapture_v2, cuStreamBeginCapture, 10010, on_capture_begin) \
+    WITH_PTSZ(ROW, DRIVER, cuStreamBeginRecaptureToGraph, cuStreamBeginRecaptureToGraph, 0, on_recapture_begin) \
+    WITH_PTSZ(ROW, DRIVER, cuStreamEndCapture, cuStreamEndCapture, 0, on_capture_end) \
+    \
+    PLAIN(ROW, DRIVER, cuGraphAddHostNode, cuGraphAddHostNode, 0, on_add_host_node) \
+    PLAIN(ROW, DRIVER, cuGraphAddChildGraphNode, cuGraphAddChildGraphNode, 0, on_add_child_node) \
+    PLAIN(ROW, DRIVER, cuGraphAddNode, cuGraphAddNode, 0, on_add_node) \
+    PLAIN(ROW, DRIVER, cuGraphAddNode_v2, cuGraphAddNode, 12030, on_add_node) \
+    PLAIN(ROW, DRIVER, cuGraphAddNode_v3, cuGraphAddNode, 13040, on_add_node) \
+    PLAIN(ROW, DRIVER, cuGraphHostNodeSetParams, cuGraphHostNodeSetParams, 0, on_set_host_node) \
+    PLAIN(ROW, DRIVER, cuGraphNodeSetParams, cuGraphNodeSetParams, 0, on_set_node) \
+    PLAIN(ROW, DRIVER, cuGraphNodeSetParams_v2, cuGraphNodeSetParams, 13040, on_set_node) \
+    PLAIN(ROW, DRIVER, cuGraphDestroyNode, cuGraphDestroyNode, 0, on_node_destroy) \
+    \
+    PLAIN(ROW, DRIVER, cuGraphInstantiate, cuGraphInstantiate, 0, on_instantiate) \
+    PLAIN(ROW, DRIVER, cuGraphInstantiate_v2, cuGraphInstantiate, 11000, on_instantiate) \
+    PLAIN(ROW, DRIVER, cuGraphInstantiateWithFlags, cuGraphInstantiateWithFlags, 0, on_instantiate) \
+    WITH_PTSZ(ROW, DRIVER, cuGraphInstantiateWithParams, cuGraphInstantiateWithParams, 0, on_instantiate) \
+    PLAIN(ROW, DRIVER, cuGraphExecUpdate, cuGraphExecUpdate, 0, on_update) \
+    PLAIN(ROW, DRIVER, cuGraphExecUpdate_v2, cuGraphExecUpdate, 12000, on_update) \
+    PLAIN(ROW, DRIVER, cuGraphExecHostNodeSetParams, cuGraphExecHostNodeSetParams, 0, on_update_host_node) \
+    PLAIN(ROW, DRIVER, cuGraphExecChildGraphNodeSetParams, cuGraphExecChildGraphNodeSetParams, 0, on_update_child_node) \
+    PLAIN(ROW, DRIVER, cuGraphExecNodeSetParams, cuGraphExecNodeSetParams, 0, on_update_node) \
+    WITH_PTSZ(ROW, DRIVER, cuGraphLaunch, cuGraphLaunch, 0, on_launch) \
+    PLAIN(ROW, DRIVER, cuGraphExecDestroy, cuGraphExecDestroy, 0, on_executable_destroy) \
+    \
+    PLAIN(ROW, DRIVER, cuUserObjectCreate, cuUserObjectCreate, 0, on_object_create) \
+    PLAIN(ROW, DRIVER, cuUserObjectRetain, cuUserObjectRetain, 0, on_object_retain) \
+    PLAIN(ROW, DRIVER, cuUserObjectRelease, cuUserObjectRelease, 0, on_object_release) \
+    PLAIN(ROW, DRIVER, cuGraphRetainUserObject, cuGraphRetainUserObject, 0, on_graph_retain) \
+    PLAIN(ROW, DRIVER, cuGraphReleaseUserObject, cuGraphReleaseUserObject, 0, on_graph_release) \
+    \
     WITH_PTSZ(ROW, DRIVER, cuStreamSynchronize, cuStreamSynchronize, 0, on_synchronize) \
     PLAIN(ROW, DRIVER, cuEventSynchronize, cuEventSynchronize, 0, on_synchronize) \
     PLAIN(ROW, DRIVER, cuCtxSynchronize, cuCtxSynchronize, 0, on_synchronize) \

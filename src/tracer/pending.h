@@ -6,7 +6,11 @@
 #include "tracepoints/facts.h"
 
 struct pending {
-    struct pending *next, *next_batch; /* while spare */
+    struct pending *next; /* while spare, or queued on a graph's wrapper */
+    union {
+        struct pending *next_batch; /* while spare */
+        struct launch *launch;      /* for the run of a host node */
+    };
     void *function, *argument; /* what the driver was given: the program's, or an adapter's */
     struct context *context;   /* may be NULL */
     struct registration_facts facts;

@@ -5,7 +5,8 @@
 #include "tracepoints/events.h"
 #include "tracer/context.h"
 #include "tracer/firing.h"
-#include "tracer/thread.h"
+#include "tracer/graph/capture.h"
+#include "tracer/registrant.h"
 #include "tracer/untraced.h"
 #include <string.h>
 
@@ -13,12 +14,6 @@ struct runtime_call {
     const struct call *call;
     bool reached_driver;
 };
-
-static void *stream_of(const struct call *call) {
-    if (call->arg[0])
-        return (void *)call->arg[0];
-    return call->hook->per_thread ? STREAM_PER_THREAD : STREAM_LEGACY;
-}
 
 /* cudaStreamAddCallback gives the driver an adapter of its own, with a record that starts with the
  * program's callback and user_data. That is undocumented, so it is read only when the runtime's
@@ -47,7 +42,8 @@ static struct registration_facts describe(struct thread *thread, const struct ca
                                        .kind = kind,
                                        .site = site_id(&thread->sites, stack, (void *)pair[0]),
                                        .user_data = (void *)pair[1],
-                                       .stream = stream_of(own),
+                                       .stream =
+                                           kind == KIND_HOST_NODE ? NULL : call_stream(own, 0),
                                        .context = context ? context->facts.id : UNKNOWN_ID,
                                        .thread = thread->tid};
 }
@@ -69,16 +65,12 @@ static int forward_bare(struct thread *thread, struct call *call, const struct c
 }
 
 static int forward_wrapped(struct thread *thread, struct call *call, struct pending *pending) {
-    /* Once the driver has the record, the callback thread may give it back at any moment. */
-    uint64_t id = pending->facts.id;
-    lttng_ust_tracepoint(cbtrace, register, &pending->facts);
     context_count(pending->context, thread->shard, 1);
     call->arg[1] = pending->facts.kind == KIND_STREAM_CALLBACK ? (uintptr_t)fire_stream_callback
                                                                : (uintptr_t)fire_host_function;
     call->arg[2] = (uintptr_t)pending;
-    int result = call_forward(call);
+    int result = registrant_forward(call, &pending->facts);
     if (result != 0) {
-        lttng_ust_tracepoint(cbtrace, reject, id, result);
         context_count(pending->context, thread->shard, -1);
         if (driver_error_is_sticky(result))
             context_failed(pending->context, result);
@@ -87,26 +79,19 @@ static int forward_wrapped(struct thread *thread, struct call *call, struct pend
     return result;
 }
 
-static bool is_capturing(void *stream) {
-    int status = CAPTURE_NONE;
-    return driver.cuStreamIsCapturing(stream, &status) == 0 && status != CAPTURE_NONE;
-}
-
 static int at_driver(struct thread *thread, struct call *call, enum callback_kind kind) {
     const struct call *own = call;
     if (thread->runtime_call) {
         thread->runtime_call->reached_driver = true;
         own = thread->runtime_call->call;
     }
-    if (!driver_find()) {
-        untraced_count(UNTRACED_NO_DRIVER);
-        return call_forward(call);
-    }
-    /* A trampoline would hide a null function from the driver's check. And a graph, which may be
-     * launched any number of times, must keep the program's own function. */
-    void *stream = stream_of(call);
-    if (!call->arg[1] || is_capturing(stream))
+    void *stream = call_stream(call, 0);
+    bool capturing = driver_is_capturing(stream);
+    /* A trampoline would hide a null function from the driver's check. */
+    if (!call->arg[1] || (capturing && kind == KIND_STREAM_CALLBACK))
         return forward_bare(thread, call, own, kind);
+    if (capturing)
+        return capture_host_function(call, describe(thread, own, KIND_HOST_NODE, NULL));
 
     struct pending *pending = pending_take(&thread->spare);
     if (!pending) {

@@ -38,5 +38,10 @@ static inline struct thread *thread_self(void) {
     return thread ? thread : thread_create();
 }
 
+static inline void thread_give_back(struct pending *pending) {
+    struct thread *thread = thread_slot()->thread;
+    pending_give_back(thread ? &thread->spare : NULL, pending);
+}
+
 /* Unique in the process, and never 0. */
 uint64_t thread_new_id(struct thread *thread);

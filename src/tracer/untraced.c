@@ -7,7 +7,8 @@
 static const char *const reasons[UNTRACED_REASONS] = {
     [UNTRACED_NO_MEMORY] = "the tracer ran out of memory",
     [UNTRACED_BYPASSED] = "the runtime reached the driver by a route that bypasses the preload",
-    [UNTRACED_NO_DRIVER] = "no library named libcuda.so is loaded, or it is older than CUDA 11",
+    [UNTRACED_GRAPH] = "the host nodes of an executable graph could not be wrapped",
+    [UNTRACED_NO_DRIVER] = "no library named libcuda.so is loaded, or it is older than CUDA 11.3",
 };
 static _Atomic uint64_t counts[UNTRACED_REASONS];
 

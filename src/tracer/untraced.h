@@ -6,6 +6,7 @@ enum untraced_reason {
     UNTRACED_NO_MEMORY,
     UNTRACED_BYPASSED,
     UNTRACED_NO_DRIVER,
+    UNTRACED_GRAPH,
     UNTRACED_REASONS
 };
 

@@ -1,0 +1,112 @@
+#include "tracer/graph/capture.h"
+
+#include "tracer/graph/graph.h"
+#include "tracer/registrant.h"
+#include <stdlib.h>
+
+/* A capture that made its own graph, which the driver destroys if the capture fails. By then the
+ * driver may not name the graph any more. */
+struct capture {
+    struct handle stream;
+    void *graph;
+    uint64_t holder;
+};
+
+static struct handle_map captures;
+
+struct progress {
+    void *graph;
+    void *last_node; /* NULL unless there is exactly one */
+};
+
+static struct progress progress_of(void *stream) {
+    int status = CAPTURE_NONE;
+    uint64_t id;
+    void *graph = NULL, *const *last = NULL;
+    size_t count = 0;
+    if (driver.cuStreamGetCaptureInfo_v2(stream, &status, &id, &graph, &last, &count) != 0 ||
+        status != CAPTURE_ACTIVE)
+        return (struct progress){0};
+    return (struct progress){graph, count == 1 ? last[0] : NULL};
+}
+
+int capture_host_function(struct call *call, struct registration_facts facts) {
+    int result = registrant_forward(call, &facts);
+    if (result != 0)
+        return result;
+    struct progress progress = progress_of(call_stream(call, 0));
+    struct host_node *host = host_node_new(&facts, (void *)call->arg[1]);
+    graphs_lock();
+    node_set_host(
+        progress.last_node ? node_new(graph_get(progress.graph), progress.last_node) : NULL, host);
+    graphs_unlock();
+    return result;
+}
+
+static void *key_of(struct thread *thread, const struct call *call) {
+    void *stream = call_stream(call, 0);
+    return stream == STREAM_PER_THREAD ? thread : stream;
+}
+
+static struct capture *take_capture(void *key) {
+    struct capture *capture = handle_find(&captures, key);
+    if (capture)
+        handle_remove(&captures, &capture->stream);
+    return capture;
+}
+
+/* (stream, mode) */
+int on_capture_begin(struct thread *thread, struct call *call) {
+    int result = call_forward(call);
+    void *handle = result == 0 ? progress_of(call_stream(call, 0)).graph : NULL;
+    if (!handle)
+        return result;
+    uint32_t site = registrant_site(thread, call);
+    graphs_lock();
+    free(take_capture(key_of(thread, call)));
+    struct graph *graph = graph_new(handle, site);
+    struct capture *capture = graph ? malloc(sizeof *capture) : NULL;
+    if (capture) {
+        *capture =
+            (struct capture){{.key = key_of(thread, call)}, handle, graph->holds.holder.holder};
+        handle_add(&captures, &capture->stream);
+    }
+    graphs_unlock();
+    return result;
+}
+
+/* (stream, graph out) */
+int on_capture_end(struct thread *thread, struct call *call) {
+    int result = call_forward(call);
+    if (result != 0 && driver_is_capturing(call_stream(call, 0)))
+        return result;
+    graphs_lock();
+    struct capture *capture = take_capture(key_of(thread, call));
+    struct graph *graph = capture ? graph_find(capture->graph) : NULL;
+    if (graph && (result != 0 || !call->arg[1]) && graph->holds.holder.holder == capture->holder)
+        graph_drop(graph);
+    graphs_unlock();
+    free(capture);
+    return result;
+}
+
+/* (stream, mode, graph, ...). The graph's user objects are released first. Its host nodes are then
+ * captured again under their old handles, and compared with what the program itself had passed. */
+int on_recapture_begin(struct thread *thread, struct call *call) {
+    (void)thread;
+    graphs_lock();
+    struct graph *graph = graph_find((void *)call->arg[2]);
+    if (graph)
+        holds_announce(&graph->holds, false);
+    graphs_unlock();
+
+    int result = call_forward(call);
+    graphs_lock();
+    graph = graph_find((void *)call->arg[2]);
+    if (graph && result == 0)
+        holds_forget(&graph->holds);
+    else if (graph)
+        holds_announce(&graph->holds, true);
+    graphs_unlock();
+    return result;
+}

@@ -1,0 +1,56 @@
+/* Clones and child graphs. The driver does not say which node of a child graph came from which, so
+ * nodes are paired by their parameters, in order. */
+#include "tracer/graph/graph.h"
+#include "tracer/graph/survey.h"
+#include <stdlib.h>
+
+static bool alike(const struct surveyed *a, const struct surveyed *b) {
+    return !a->child == !b->child && a->host.function == b->host.function &&
+           a->host.user_data == b->host.user_data;
+}
+
+/* Each original is taken once. The search starts where the match is if the order was kept. */
+static struct surveyed take_original(struct survey *originals, const struct surveyed *copy,
+                                     size_t start) {
+    for (size_t i = 0; i < originals->count; i++) {
+        struct surveyed *original = &originals->nodes[(start + i) % originals->count];
+        if (original->node && alike(original, copy)) {
+            struct surveyed taken = *original;
+            original->node = NULL;
+            return taken;
+        }
+    }
+    return (struct surveyed){0};
+}
+
+static void copy_holds(struct graph *copy, const struct graph *source) {
+    if (copy && source)
+        holds_copy(&copy->holds, &source->holds);
+}
+
+static void copy_node(const struct surveyed *copy, struct surveyed original, uint32_t site) {
+    struct graph *child = copy->child ? graph_new(copy->child, site) : NULL;
+    struct node *node = node_new(graph_find(copy->graph), copy->node);
+    const struct node *source = node_find(original.node);
+    node_adopt(node, child);
+    copy_holds(child, graph_find(original.child));
+    node_set_host(node, source ? host_node_share(source->host) : NULL);
+}
+
+void graph_note_copy(void *copy, void *source, uint32_t site) {
+    graphs_lock();
+    struct graph *made = graph_new(copy, site), *known = graph_find(source);
+    copy_holds(made, known);
+    bool has_nodes = known && known->nodes;
+    graphs_unlock();
+
+    struct survey originals = {0}, copies = {0};
+    if (has_nodes && survey_take(&originals, source) && survey_take(&copies, copy)) {
+        graphs_lock();
+        for (size_t i = 0; i < copies.count; i++)
+            copy_node(&copies.nodes[i], take_original(&originals, &copies.nodes[i], i), site);
+        graphs_unlock();
+    }
+    free(originals.nodes);
+    free(copies.nodes);
+}

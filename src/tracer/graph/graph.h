@@ -1,0 +1,61 @@
+/* What the tracer knows of the program's graphs: who registered each host node, and which user
+ * objects each graph holds. The graphs themselves keep the program's own functions and pointers,
+ * so nothing that reads, compares or copies them can tell; and a mistake here cannot crash it. */
+#pragma once
+
+#include "tracer/graph/handle_map.h"
+#include "tracer/graph/holds.h"
+#include "tracer/graph/host_node.h"
+#include "tracer/graph/lock.h"
+
+/* A host node, or a node that owns graphs. Others are not kept. */
+struct node {
+    struct handle handle;
+    struct graph *graph;
+    struct node *next, **link;
+    struct host_node *host;
+    struct graph *children;
+};
+
+struct graph {
+    struct handle handle;
+    struct node *nodes;
+    struct node *owner; /* NULL if the program owns it */
+    struct graph *sibling;
+    struct holds holds; /* its holder number also tells graphs with one handle apart */
+};
+
+struct graph *graph_find(const void *handle);
+struct node *node_find(const void *handle);
+
+/* For a handle that the driver has just given out: whatever had it before is gone.
+ * These give NULL when out of memory, and take NULL for a graph or a node. */
+struct graph *graph_new(void *handle, uint32_t site);
+struct node *node_new(struct graph *graph, void *handle);
+
+/* The known one, or else a new one. */
+struct graph *graph_get(void *handle);
+
+void node_adopt(struct node *node, struct graph *child);
+
+/* Takes over the caller's use of `host`. */
+void node_set_host(struct node *node, struct host_node *host);
+
+/* Visits a graph and all the graphs inside it. `outermost` is as in survey.h. */
+typedef void graph_visitor(struct graph *graph, void *outermost, void *data);
+void graph_each(struct graph *graph, graph_visitor *visit, void *data);
+
+bool graph_has_host_nodes(struct graph *graph);
+
+/* Before the driver destroys one, as it may give the handles to another thread at once, and run
+ * destructors: hides it and writes its holds as 0. Then bring it back, or free it. */
+void graph_set_present(struct graph *graph, bool present);
+void node_set_present(struct node *node, bool present);
+void graph_free(struct graph *graph);
+void node_free(struct node *node);
+
+/* Both steps at once. */
+void graph_drop(struct graph *graph);
+
+/* Gives a new copy of a graph what is known of its source. Call it without the lock. */
+void graph_note_copy(void *copy, void *source, uint32_t site);

@@ -1,0 +1,23 @@
+/* Finds our records by CUDA's handles. A record starts with a `struct handle`, and is not owned. */
+#pragma once
+
+#include <stddef.h>
+
+struct handle {
+    void *key;
+    struct handle *next;
+};
+
+/* Starts as all zeros. */
+struct handle_map {
+    struct handle **buckets, *only_bucket; /* the latter serves until memory can be had */
+    size_t size, count;
+};
+
+void *handle_find(struct handle_map *map, const void *key);
+
+/* Hides any record that has the same key. */
+void handle_add(struct handle_map *map, struct handle *handle);
+
+/* Does nothing if it is not there. */
+void handle_remove(struct handle_map *map, struct handle *handle);

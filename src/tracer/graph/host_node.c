@@ -1,0 +1,24 @@
+#include "tracer/graph/host_node.h"
+
+#include "tracepoints/events.h"
+#include <stdlib.h>
+
+struct host_node *host_node_new(const struct registration_facts *facts, void *function) {
+    struct host_node *node = malloc(sizeof *node);
+    if (node)
+        *node = (struct host_node){*facts, function, 1};
+    return node;
+}
+
+struct host_node *host_node_share(struct host_node *node) {
+    if (node)
+        node->users++;
+    return node;
+}
+
+void host_node_drop(struct host_node *node) {
+    if (!node || --node->users)
+        return;
+    lttng_ust_tracepoint(cbtrace, retire, node->facts.id);
+    free(node);
+}

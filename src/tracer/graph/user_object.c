@@ -1,0 +1,131 @@
+/* User objects: their destructor gets a trampoline, and the references to them are followed. */
+#include "tracepoints/events.h"
+#include "tracer/firing.h"
+#include "tracer/graph/graph.h"
+#include "tracer/registrant.h"
+#include "tracer/untraced.h"
+#include <stdlib.h>
+
+/* Freed when its destructor has run. */
+struct user_object {
+    struct handle handle;
+    struct pending destructor;
+    uint32_t references; /* the program's own */
+};
+
+static struct handle_map objects;
+
+static void fire_destructor(void *data) {
+    struct user_object *object = data;
+    if (process_forked) {
+        ((host_function *)object->destructor.function)(object->destructor.argument);
+        return;
+    }
+    graphs_lock();
+    handle_remove(&objects, &object->handle);
+    graphs_unlock();
+    if (firing_run(&object->destructor, NULL, 0))
+        free(object);
+}
+
+/* Stops at 0. Gives the change that was made. */
+static int64_t change_own(struct user_object *object, int64_t change) {
+    if (-change > object->references)
+        change = -(int64_t)object->references;
+    object->references += change;
+    struct hold_facts facts = {.id = object->destructor.facts.id,
+                               .kind = HOLDER_PROGRAM,
+                               .handle = object->handle.key,
+                               .site = object->destructor.facts.site,
+                               .count = object->references};
+    lttng_ust_tracepoint(cbtrace, hold, &facts);
+    return change;
+}
+
+/* (object out, pointer, destructor, references, flags) */
+int on_object_create(struct thread *thread, struct call *call) {
+    struct host_parameters own = {(void *)call->arg[2], (void *)call->arg[1]};
+    struct registration_facts facts = registrant_describe(thread, call, KIND_USER_OBJECT, own);
+    if (!own.function)
+        return registrant_forward(call, &facts);
+    struct user_object *object = calloc(1, sizeof *object);
+    if (!object) {
+        untraced_count(UNTRACED_NO_MEMORY);
+        return call_forward(call);
+    }
+    object->destructor =
+        (struct pending){.function = own.function, .argument = own.user_data, .facts = facts};
+    call->arg[1] = (uintptr_t)object;
+    call->arg[2] = (uintptr_t)fire_destructor;
+    int result = registrant_forward(call, &facts);
+    if (result != 0) {
+        free(object);
+        return result;
+    }
+    graphs_lock();
+    object->handle.key = *(void **)call->arg[0];
+    handle_add(&objects, &object->handle);
+    change_own(object, (uint32_t)call->arg[3]);
+    graphs_unlock();
+    return result;
+}
+
+/* To the references of a graph, or with no graph to the program's. */
+static int64_t change(uintptr_t graph_handle, uintptr_t object_handle, int64_t by) {
+    graphs_lock();
+    struct user_object *object = by ? handle_find(&objects, (void *)object_handle) : NULL;
+    struct graph *graph = NULL;
+    if (object && graph_handle)
+        graph = by > 0 ? graph_get((void *)graph_handle) : graph_find((void *)graph_handle);
+    int64_t made = 0;
+    if (graph)
+        made = holds_change(&graph->holds, object->destructor.facts.id, by);
+    else if (object && !graph_handle)
+        made = change_own(object, by);
+    graphs_unlock();
+    return made;
+}
+
+/* Written first, since the destructor may run inside the call. */
+static int release(struct call *call, uintptr_t graph, uintptr_t object, uint32_t count) {
+    int64_t made = change(graph, object, -(int64_t)count);
+    int result = call_forward(call);
+    if (result != 0)
+        change(graph, object, -made);
+    return result;
+}
+
+/* (object, count) */
+int on_object_retain(struct thread *thread, struct call *call) {
+    (void)thread;
+    int result = call_forward(call);
+    if (result == 0)
+        change(0, call->arg[0], (uint32_t)call->arg[1]);
+    return result;
+}
+
+/* (object, count) */
+int on_object_release(struct thread *thread, struct call *call) {
+    (void)thread;
+    return release(call, 0, call->arg[0], (uint32_t)call->arg[1]);
+}
+
+/* (graph, object, count, flags) */
+int on_graph_retain(struct thread *thread, struct call *call) {
+    (void)thread;
+    int64_t count = (uint32_t)call->arg[2];
+    int result = call_forward(call);
+    if (result == 0)
+        change(call->arg[0], call->arg[1], count);
+    if (result == 0 && call->arg[3] & USER_OBJECT_MOVE)
+        change(0, call->arg[1], -count);
+    return result;
+}
+
+/* (graph, object, count) */
+int on_graph_release(struct thread *thread, struct call *call) {
+    (void)thread;
+    if (!call->arg[0])
+        return call_forward(call);
+    return release(call, call->arg[0], call->arg[1], (uint32_t)call->arg[2]);
+}

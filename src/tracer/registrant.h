@@ -1,0 +1,16 @@
+/* Describes a call that the program is making, on that thread, where no stream is involved. */
+#pragma once
+
+#include "tracepoints/format.h"
+#include "tracer/thread.h"
+
+/* A new registration. Nothing is written yet. */
+struct registration_facts registrant_describe(struct thread *thread, const struct call *call,
+                                              enum callback_kind kind,
+                                              struct host_parameters callback);
+
+/* Forwards the call between the `register` and, if it is refused, the `reject`. */
+int registrant_forward(struct call *call, const struct registration_facts *facts);
+
+/* The site of a call that has no callback. */
+uint32_t registrant_site(struct thread *thread, const struct call *call);
