@@ -5,6 +5,9 @@
 
 extern __attribute__((visibility("hidden"))) uint32_t process_tag;
 
+/* No event is begun after this, whatever is enabled. */
+void events_disconnect(void);
+
 struct process_facts {
     int32_t pid;
     const char *program;

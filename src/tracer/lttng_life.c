@@ -2,6 +2,7 @@
 
 #include "tracepoints/events.h"
 #include "tracer/patch.h"
+#include <lttng/urcu/urcu-ust.h>
 #include <string.h>
 
 static bool drop_destructors(const struct loaded *module, void *unused) {
@@ -31,4 +32,11 @@ void lttng_life_on_session(void (*began)(void)) {
     lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "start",
                                            (void (*)(void))on_state_dump, (void *)began,
                                            "struct lttng_ust_session *, session");
+}
+
+void lttng_life_end(void) {
+    events_disconnect();
+    /* Probes run inside a read section, which a signal may have interrupted on this very thread. */
+    if (!lttng_ust_urcu_read_ongoing())
+        lttng_ust_urcu_synchronize_rcu();
 }

@@ -4,6 +4,7 @@
 #include "tracepoints/events.h"
 #include "tracer/clock.h"
 #include "tracer/context.h"
+#include "tracer/lttng_life.h"
 #include "tracer/module.h"
 #include "tracer/site.h"
 #include "tracer/untraced.h"
@@ -56,4 +57,5 @@ void process_exiting(int manner) {
     /* Once more, so that one lost event does not leave a site nameless. */
     process_describe();
     lttng_ust_tracepoint(cbtrace, exit, (uint8_t)manner);
+    lttng_life_end();
 }

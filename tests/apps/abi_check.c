@@ -1,4 +1,5 @@
-/* Compiles only if the tracer's own declarations of the driver agree with the toolkit's. */
+/* Compiles only if the tracer's own declarations of the driver agree with the toolkit's.
+ * test_exports.py checks the functions. */
 #include "tracer/driver.h"
 #include <cuda.h>
 
@@ -10,6 +11,20 @@ SAME(sizeof(int), sizeof(CUdevice));
 SAME(sizeof(int), sizeof(CUstreamCaptureStatus));
 _Static_assert(__builtin_types_compatible_p(host_function *, CUhostFn), "host_function");
 
-/* The names must exist. The numbers of their arguments are checked by test_exports.py. */
-#define DECLARED(name, parameters) _Static_assert(sizeof &name, #name);
-DRIVER_FUNCTIONS(DECLARED, DECLARED)
+SAME(CAPTURE_ACTIVE, CU_STREAM_CAPTURE_STATUS_ACTIVE);
+SAME(NODE_HOST, CU_GRAPH_NODE_TYPE_HOST);
+SAME(NODE_CHILD_GRAPH, CU_GRAPH_NODE_TYPE_GRAPH);
+SAME(NODE_CONDITIONAL, CU_GRAPH_NODE_TYPE_CONDITIONAL);
+SAME(CHILD_GRAPH_MOVE, CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE);
+SAME(USER_OBJECT_MOVE, CU_GRAPH_USER_OBJECT_MOVE);
+
+SAME(sizeof(struct host_parameters), sizeof(CUDA_HOST_NODE_PARAMS));
+SAME(sizeof(struct node_parameters), sizeof(CUgraphNodeParams));
+#define SAME_PLACE(ours, theirs)                                                                   \
+    SAME(offsetof(struct node_parameters, ours), offsetof(CUgraphNodeParams, theirs))
+SAME_PLACE(host.function, host.fn);
+SAME_PLACE(host.user_data, host.userData);
+SAME_PLACE(child.graph, graph.graph);
+SAME_PLACE(child.ownership, graph.ownership);
+SAME_PLACE(conditional.body_count, conditional.size);
+SAME_PLACE(conditional.bodies, conditional.phGraph_out);

@@ -47,11 +47,11 @@ def test_the_table_has_every_version_that_the_toolkit_knows():
 @needs_toolkit
 def test_the_tracers_own_calls_pass_as_many_arguments_as_the_toolkit_declares():
     declared = (HEADERS / "cuda.h").read_text()
-    ours = re.findall(
-        r"[DL]\((cu\w+),\s*\\?\s*\((.*?)\)\)", (ROOT / "src/tracer/driver.h").read_text(), re.S
-    )
+    table = (ROOT / "src/tracer/driver.h").read_text().replace("\\\n", "")
+    ours = re.findall(r"(NEEDED|OPTIONAL)\((cu\w+),\s*\((.*?)\)\)", table)
     assert len(ours) > 5
-    for name, parameters in ours:
+    for need, name, parameters in ours:
         base = re.sub(r"_v\d$", "", name)
         forms = re.findall(rf"CUDAAPI {base}(?:_v\d)?\((.*?)\);", declared, re.S)
-        assert parameters.count(",") in {form.count(",") for form in forms}, name
+        if forms or need == "NEEDED":
+            assert parameters.count(",") in {form.count(",") for form in forms}, name

@@ -8,6 +8,7 @@ from harness import (
     BUILD,
     PRELOAD,
     ROOT,
+    SANITIZER,
     also_on_gpu,
     line_of,
     run,
@@ -20,6 +21,7 @@ from harness import (
 pytestmark = also_on_gpu
 
 
+@pytest.mark.skipif(bool(SANITIZER), reason="a sanitizer's own dlopen loses the RUNPATH")
 def test_lookups_errors_runpath_and_threads_are_as_without_it():
     bare = run(APPS / "lookups")
     assert bare.returncode == 0

@@ -75,7 +75,7 @@ def test_tracer_that_cannot_be_loaded(tmp_path):
     assert (recorded.returncode, examined.returncode) == (0, 1)
     for told in (recorded.stderr, examined.stdout):
         assert "could not be loaded" in unwrapped(told)
-        assert "libcbtrace-tracer.so" in told
+        assert "libcbtrace-tracer.so" in "".join(told.split())
 
 
 def test_a_process_that_misses_the_daemon_is_named(record, tmp_path):

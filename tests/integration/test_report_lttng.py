@@ -19,7 +19,6 @@ class Session:
             "LTTNG_HOME": home,
             "LD_PRELOAD": PRELOAD,
             "LTTNG_UST_REGISTER_TIMEOUT": 60000,
-            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
         }
         # Without this library root's daemon and client would be the system's.
         private = PREFIX / "lib/cbtrace/libcbtrace-daemon.so"
