@@ -3,6 +3,8 @@
 #include "gate.h"
 #include "tests/apps/rig.h"
 
+#include <dlfcn.h>
+
 #define SCENARIO(name) void name(void);
 #include "scenarios.def"
 #undef SCENARIO
@@ -15,4 +17,19 @@ static inline void check_error(const char *file, int line, const char *call, int
                                int got) {
     if (got != expected)
         rig_fail(file, line, call, got);
+}
+
+__attribute__((noreturn)) static inline void skip(const char *reason) {
+    fprintf(stderr, "skipped: %s\n", reason);
+    _exit(77);
+}
+
+/* An export that older drivers lack. */
+static inline void *newer_function(const char *symbol) {
+    void *function = dlsym(RTLD_DEFAULT, symbol);
+    if (!function) {
+        fprintf(stderr, "no %s\n", symbol);
+        skip("it needs a newer driver");
+    }
+    return function;
 }
