@@ -4,9 +4,9 @@ pkg_get_variable(BABELTRACE_LIBRARY_FOLDER babeltrace2 libdir)
 find_library(LIBIBERTY iberty REQUIRED)
 
 add_library(analysis STATIC
-  analysis.c ending.c histogram.c inventory.c model.c origin.c process.c recording.c result.c
-  result_finish.c
-  findings/findings.c findings/fired_with_error.c findings/never_fired.c
+  analysis.c commonest.c ending.c histogram.c holders.c inventory.c lifecycle.c model.c origin.c
+  process.c recording.c result.c result_finish.c tally.c
+  findings/findings.c findings/fired_with_error.c findings/never_destroyed.c findings/never_fired.c
   reader/decoder.c reader/plugins.c reader/reader.c reader/schema.c
   symbols/binary.c symbols/debug_info.c symbols/demangle.c symbols/elf_file.c symbols/own_code.c
   symbols/symbol_table.c)

@@ -12,9 +12,12 @@ enum event_type {
     EVENT_SITE,
     EVENT_CONTEXT,
     EVENT_REGISTER,
+    EVENT_LAUNCH,
+    EVENT_RETIRE,
     EVENT_REJECT,
     EVENT_FIRE,
     EVENT_SPENT,
+    EVENT_HOLD,
     EVENT_CONTEXT_ERROR,
     EVENT_UNTRACED,
     EVENT_HEARTBEAT,
@@ -58,7 +61,13 @@ struct event {
         struct {
             uint64_t id, kind, site, context;
             int64_t status;
-        } callback; /* EVENT_REGISTER to EVENT_SPENT */
+        } callback; /* EVENT_REGISTER, and EVENT_RETIRE to EVENT_SPENT */
+        struct {
+            uint64_t id, site, context, age_ns;
+        } launch;
+        struct {
+            uint64_t id, holder, kind, site, count;
+        } hold;
         struct {
             const char *reason;
             uint64_t count;

@@ -1,21 +1,9 @@
 #include "analysis/process.h"
 
+#include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
 
 #define KEY(id) GUINT_TO_POINTER((guint)(id))
-
-void tally_merge(struct tally *into, const struct tally *from) {
-    into->registered += from->registered;
-    into->rejected += from->rejected;
-    into->fired += from->fired;
-    histogram_merge(&into->latency, &from->latency);
-    histogram_merge(&into->run, &from->run);
-}
-
-void tally_clear(struct tally *tally) {
-    histogram_clear(&tally->latency);
-    histogram_clear(&tally->run);
-}
 
 static void module_free(void *data) {
     struct module *module = data;
@@ -33,11 +21,6 @@ static void site_free(void *data) {
     g_free(site);
 }
 
-/* Older GLib hashes only the low half of a 64-bit key. */
-static guint hash_id(const void *id) {
-    return (guint)(*(const uint64_t *)id * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
-
 struct process *process_new(uint32_t tag) {
     struct process *process = g_new(struct process, 1);
     *process = (struct process){
@@ -45,7 +28,8 @@ struct process *process_new(uint32_t tag) {
         .modules = g_hash_table_new_full(NULL, NULL, NULL, module_free),
         .sites = g_hash_table_new_full(NULL, NULL, NULL, site_free),
         .contexts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .open = g_hash_table_new_full(hash_id, g_int64_equal, g_free, NULL),
+        .open = id_set_new(open_callback_free),
+        .nodes = id_set_new(g_free),
         .untraced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .first_ns = NEVER,
         .last_ns = NEVER,
@@ -61,6 +45,7 @@ void process_free(struct process *process) {
     g_hash_table_unref(process->sites);
     g_hash_table_unref(process->contexts);
     g_hash_table_unref(process->open);
+    g_hash_table_unref(process->nodes);
     g_hash_table_unref(process->untraced);
     g_free(process);
 }
@@ -73,7 +58,7 @@ const struct context *process_context(const struct process *process, uint32_t id
     return g_hash_table_lookup(process->contexts, KEY(id));
 }
 
-static struct site *site_of(struct process *process, uint64_t id) {
+struct site *process_site(struct process *process, uint64_t id) {
     struct site *site = g_hash_table_lookup(process->sites, KEY(id));
     if (!site) {
         site = g_new0(struct site, 1);
@@ -110,7 +95,7 @@ static void define_module(struct process *process, const struct event *event) {
 }
 
 static void define_site(struct process *process, const struct event *event) {
-    struct site *site = site_of(process, event->site.id);
+    struct site *site = process_site(process, event->site.id);
     if (site->api || event->site.id == UNKNOWN_ID)
         return;
     site->api = g_strdup(event->site.api);
@@ -124,72 +109,13 @@ static void define_site(struct process *process, const struct event *event) {
 }
 
 /* Unknown contexts share one id, and the failure of one says nothing about the others. */
-static void fail_context(struct process *process, uint64_t id, int64_t status) {
+void process_fail_context(struct process *process, uint64_t id, int64_t status) {
     if (id == UNKNOWN_ID)
         return;
     struct context *context = context_of(process, id);
     if (!context->failed)
         context->status = (int)status;
     context->failed = true;
-}
-
-static struct open_callback *open_callback(struct process *process, uint64_t id, uint64_t site) {
-    struct open_callback *callback = g_new(struct open_callback, 1);
-    *callback = (struct open_callback){
-        .id = id, .site = site_of(process, site), .registered_ns = NEVER, .fired_ns = NEVER};
-    g_hash_table_add(process->open, callback);
-    return callback;
-}
-
-static uint64_t elapsed(int64_t from_ns, int64_t to_ns) {
-    return to_ns > from_ns ? (uint64_t)to_ns - (uint64_t)from_ns : 0;
-}
-
-static void on_register(struct process *process, const struct event *event) {
-    struct open_callback *callback =
-        open_callback(process, event->callback.id, event->callback.site);
-    callback->registered_ns = event->time_ns;
-    callback->context = (uint32_t)event->callback.context;
-    callback->kind = (uint8_t)event->callback.kind;
-    callback->site->tally.registered++;
-    g_hash_table_add(callback->site->contexts, KEY(callback->context));
-}
-
-static void on_reject(struct process *process, const struct event *event) {
-    struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
-    struct site *site = callback ? callback->site : site_of(process, UNKNOWN_ID);
-    site->tally.rejected++;
-    if (callback && callback->registered_ns != NEVER)
-        site->tally.registered--;
-    g_hash_table_remove(process->open, &event->callback.id);
-}
-
-static void on_fire(struct process *process, const struct event *event) {
-    struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
-    if (!callback)
-        callback = open_callback(process, event->callback.id, UNKNOWN_ID);
-    struct site *site = callback->site;
-    site->tally.fired++;
-    if (callback->registered_ns != NEVER && callback->fired_ns == NEVER)
-        histogram_add(&site->tally.latency, elapsed(callback->registered_ns, event->time_ns));
-    callback->fired_ns = event->time_ns;
-    if (event->callback.status) {
-        site->fired_with_error++;
-        site->error_status = (int)event->callback.status;
-        fail_context(process, callback->context, event->callback.status);
-    }
-}
-
-static void on_spent(struct process *process, const struct event *event) {
-    void *found = NULL;
-    if (!g_hash_table_steal_extended(process->open, &event->callback.id, &found, NULL))
-        return;
-    struct open_callback *callback = found;
-    if (callback->fired_ns == NEVER)
-        callback->site->tally.fired++; /* its `fire` was lost */
-    else
-        histogram_add(&callback->site->tally.run, elapsed(callback->fired_ns, event->time_ns));
-    g_free(callback);
 }
 
 static void on_untraced(struct process *process, const struct event *event) {
@@ -216,7 +142,7 @@ static void define_context(struct process *process, const struct event *event) {
 }
 
 static void on_context_error(struct process *process, const struct event *event) {
-    fail_context(process, event->context.id, event->context.status);
+    process_fail_context(process, event->context.id, event->context.status);
 }
 
 static void on_exit_event(struct process *process, const struct event *event) {
@@ -228,10 +154,13 @@ static void (*const handlers[])(struct process *, const struct event *) = {
     [EVENT_MODULE] = define_module,
     [EVENT_SITE] = define_site,
     [EVENT_CONTEXT] = define_context,
-    [EVENT_REGISTER] = on_register,
-    [EVENT_REJECT] = on_reject,
-    [EVENT_FIRE] = on_fire,
-    [EVENT_SPENT] = on_spent,
+    [EVENT_REGISTER] = lifecycle_register,
+    [EVENT_LAUNCH] = lifecycle_launch,
+    [EVENT_RETIRE] = lifecycle_retire,
+    [EVENT_HOLD] = lifecycle_hold,
+    [EVENT_REJECT] = lifecycle_reject,
+    [EVENT_FIRE] = lifecycle_fire,
+    [EVENT_SPENT] = lifecycle_spent,
     [EVENT_CONTEXT_ERROR] = on_context_error,
     [EVENT_UNTRACED] = on_untraced,
     [EVENT_HEARTBEAT] = on_heartbeat,

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analysis/event.h"
-#include "analysis/histogram.h"
+#include "analysis/tally.h"
 #include <glib.h>
 #include <stdbool.h>
 
@@ -20,17 +20,14 @@ struct address {
     uint64_t offset;
 };
 
-struct tally {
-    uint64_t registered, rejected, fired;
-    struct histogram latency, run;
-};
-
 struct site {
     char *api; /* NULL until it is defined */
     struct address function;
     GArray *frames;       /* struct address */
     GHashTable *contexts; /* the set of ids that it registered in */
+    unsigned kinds;       /* a bit for each enum callback_kind seen here */
     struct tally tally;
+    uint64_t launched; /* runs of host nodes, less the refused */
     uint64_t fired_with_error;
     int error_status; /* the latest */
 };
@@ -39,15 +36,6 @@ struct context {
     int device; /* -1 if unknown */
     bool failed;
     int status; /* that it failed with */
-};
-
-/* Accepted or running, and not yet returned. */
-struct open_callback {
-    uint64_t id;
-    struct site *site;
-    int64_t registered_ns, fired_ns; /* NEVER if not seen */
-    uint32_t context;
-    uint8_t kind;
 };
 
 enum ending {
@@ -64,6 +52,7 @@ struct process {
     char *program, *host;                   /* NULL until it is defined */
     GHashTable *modules, *sites, *contexts; /* by id */
     GHashTable *open;                       /* the set of struct open_callback */
+    GHashTable *nodes;                      /* the set of struct host_node */
     GHashTable *untraced;                   /* reason -> uint64_t * */
     int64_t first_ns, last_ns;
     bool has_heartbeat;
@@ -84,5 +73,7 @@ void process_feed(struct process *process, const struct event *event);
 const struct module *process_module(const struct process *process, uint32_t id);
 const struct context *process_context(const struct process *process, uint32_t id);
 
-void tally_merge(struct tally *into, const struct tally *from);
-void tally_clear(struct tally *tally);
+/* Made empty if it is new. */
+struct site *process_site(struct process *process, uint64_t id);
+
+void process_fail_context(struct process *process, uint64_t id, int64_t status);

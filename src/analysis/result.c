@@ -1,10 +1,13 @@
 #include "analysis/result.h"
 
 #include "analysis/findings/findings.h"
+#include "tracepoints/format.h"
 
 static void row_free(void *data) {
     struct row *row = data;
-    g_hash_table_unref(row->from.counts);
+    commonest_clear(&row->from);
+    commonest_clear(&row->live.from);
+    g_clear_pointer(&row->live.holders, g_ptr_array_unref);
     tally_clear(&row->tally);
     g_array_unref(row->devices);
     g_free(row);
@@ -12,7 +15,8 @@ static void row_free(void *data) {
 
 static void finding_free(void *data) {
     struct finding *finding = data;
-    g_hash_table_unref(finding->from.counts);
+    commonest_clear(&finding->from);
+    g_clear_pointer(&finding->holders, g_ptr_array_unref);
     g_free(finding);
 }
 
@@ -71,6 +75,18 @@ const char *severity_name(enum severity severity) {
     return severity == SEVERITY_ERROR ? "error" : "warning";
 }
 
+/* A line that is captured at some times and not at others gives a row of two kinds. The host node
+ * is the one named, since it explains why there are more firings than registrations. */
+const char *row_kind_name(const struct row *row) {
+    static const char *const names[] = {
+        [KIND_HOST_FUNCTION] = "host-function",
+        [KIND_STREAM_CALLBACK] = "stream-callback",
+        [KIND_HOST_NODE] = "host-node",
+        [KIND_USER_OBJECT] = "user-object",
+    };
+    return row->kinds && row->from.origin->known ? names[g_bit_nth_msf(row->kinds, -1)] : NULL;
+}
+
 static void add_once(GPtrArray *texts, const char *text) {
     if (text && !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
         g_ptr_array_add(texts, g_strdup(text));
@@ -92,17 +108,12 @@ static void count_reason(GArray *reasons, const char *reason, uint64_t count) {
     g_array_append_val(reasons, added);
 }
 
-static void count_origin(struct commonest *from, const struct origin *origin, uint64_t count) {
-    if (!from->counts)
-        from->counts = g_hash_table_new(NULL, NULL);
-    count += GPOINTER_TO_SIZE(g_hash_table_lookup(from->counts, origin));
-    if (!from->origin || count > GPOINTER_TO_SIZE(g_hash_table_lookup(from->counts, from->origin)))
-        from->origin = origin;
-    g_hash_table_insert(from->counts, (void *)origin, GSIZE_TO_POINTER(count));
+const struct origin *result_origin(struct result *result, const struct site *site) {
+    return g_hash_table_lookup(result->origins, site);
 }
 
 struct row *result_row(struct result *result, const struct site *site) {
-    const struct origin *origin = g_hash_table_lookup(result->origins, site);
+    const struct origin *origin = result_origin(result, site);
     struct row *row = g_hash_table_lookup(result->rows_by_key, origin->row_key);
     if (!row) {
         row = g_new0(struct row, 1);
@@ -125,7 +136,7 @@ struct finding *result_accuse(struct result *result, const struct site *site,
         g_hash_table_insert(result->findings_by_key, g_steal_pointer(&key), finding);
     }
     finding->count += count;
-    count_origin(&finding->from, g_hash_table_lookup(result->origins, site), count);
+    commonest_count(&finding->from, result_origin(result, site), count);
     return finding;
 }
 
@@ -159,8 +170,9 @@ static void add_site(struct result *result, const struct process *process,
         result_note(result, "The row (unknown) holds callbacks that were registered before the "
                             "recording began, or whose registration or site was lost.");
     struct row *row = result_row(result, site);
+    row->kinds |= site->kinds;
     tally_merge(&row->tally, &site->tally);
-    count_origin(&row->from, origin, site->tally.registered + site->tally.rejected);
+    commonest_count(&row->from, origin, site->tally.registered + site->tally.rejected);
     GHashTableIter contexts;
     g_hash_table_iter_init(&contexts, site->contexts);
     for (void *id; g_hash_table_iter_next(&contexts, &id, NULL);) {
@@ -182,7 +194,7 @@ static void add_process(struct result *result, const struct process *process) {
     g_hash_table_iter_init(&each, process->sites);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         const struct site *site = value;
-        if (site->tally.registered || site->tally.rejected || site->tally.fired)
+        if (site->tally.registered || site->tally.rejected || site->tally.fired || site->launched)
             add_site(result, process, site);
         summary.registered += site->tally.registered;
         summary.rejected += site->tally.rejected;

@@ -3,22 +3,25 @@
  * finished, any may read it. */
 #pragma once
 
+#include "analysis/holders.h"
 #include "analysis/model.h"
-#include "analysis/origin.h"
 #include "analysis/recording.h"
 
-/* The commonest of several origins that share a function, a site and an API. */
-struct commonest {
-    const struct origin *origin;
-    GHashTable *counts;
+/* The user objects of one row, in processes that were not seen to end. */
+struct live_objects {
+    struct commonest from;
+    uint64_t count;
+    GPtrArray *holders; /* struct holder_summary; NULL while the count is 0 */
 };
 
 struct row {
     struct commonest from;
+    unsigned kinds; /* a bit for each enum callback_kind */
     struct tally tally;
-    /* Of those registered and not seen to fire, each is in one of these. */
+    /* Of those registered or launched, and not seen to fire, each is in one of these. */
     uint64_t never_fired, pending, not_judged;
     GArray *devices; /* int, ascending */
+    struct live_objects live;
 };
 
 enum severity {
@@ -30,6 +33,7 @@ struct finding_type {
     const char *kind;
     const char *cause; /* NULL where the kind has none */
     enum severity severity;
+    const char *noun;    /* what it counts */
     const char *meaning; /* completes "3 callbacks ..." */
     const char *cure;
 };
@@ -38,7 +42,8 @@ struct finding {
     const struct finding_type *type;
     struct commonest from;
     uint64_t count;
-    int status; /* the CUDA error behind it; 0 if none */
+    int status;         /* the CUDA error behind it; 0 if none */
+    GPtrArray *holders; /* struct holder_summary; NULL unless it is about user objects */
 };
 
 struct counted_reason {
@@ -90,9 +95,13 @@ void result_note(struct result *result, const char *sentence);
 void result_finish(struct result *result);
 
 /* For findings, about a site of the process that is being added. */
+const struct origin *result_origin(struct result *result, const struct site *site);
 struct row *result_row(struct result *result, const struct site *site);
 struct finding *result_accuse(struct result *result, const struct site *site,
                               const struct finding_type *type, uint64_t count);
 void result_withhold(struct result *result, const struct site *site, const char *reason);
 
 const char *severity_name(enum severity severity);
+
+/* As reports spell it; NULL if it is unknown. */
+const char *row_kind_name(const struct row *row);

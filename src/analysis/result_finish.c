@@ -29,6 +29,19 @@ static int compare_findings(const void *left, const void *right) {
     return order ? order : strcmp(a->type->meaning, b->type->meaning);
 }
 
+static void sort_holders(struct result *result) {
+    for (guint i = 0; i < result->rows->len; i++) {
+        struct row *row = result->rows->pdata[i];
+        if (row->live.holders)
+            holders_sort(row->live.holders);
+    }
+    for (guint i = 0; i < result->findings->len; i++) {
+        struct finding *finding = result->findings->pdata[i];
+        if (finding->holders)
+            holders_sort(finding->holders);
+    }
+}
+
 static void explain_emptiness(struct result *result) {
     /* With events missing, or calls that went untraced, an empty report proves nothing. */
     if (result->rows->len || result->notes->len || result->untraced->len || result->losses.events ||
@@ -55,5 +68,6 @@ void result_finish(struct result *result) {
         result->duration_ns = (uint64_t)result->last_ns - (uint64_t)result->first_ns;
     g_ptr_array_sort(result->rows, compare_rows);
     g_ptr_array_sort(result->findings, compare_findings);
+    sort_holders(result);
     explain_emptiness(result);
 }

@@ -75,8 +75,36 @@ static void put_stack(json_object *object, const struct origin *origin) {
     }
 }
 
+static void put_holders(json_object *object, const GPtrArray *holders) {
+    json_object *array = put(object, "holders", holders ? json_object_new_array() : NULL);
+    for (guint i = 0; holders && i < holders->len; i++) {
+        const struct holder_summary *holder = holders->pdata[i];
+        json_object *entry = append_object(array);
+        put_text(entry, "kind", holder_kind_name(holder->kind));
+        put_text(entry, "site", holder->from.origin->site);
+        put_count(entry, "references", holder->references);
+        put_count(entry, "objects", holder->objects);
+        put_stack(entry, holder->from.origin);
+    }
+}
+
+static void put_live_objects(json_object *report, const GPtrArray *rows) {
+    json_object *array = put(report, "live_user_objects", json_object_new_array());
+    for (guint i = 0; i < rows->len; i++) {
+        const struct live_objects *live = &((const struct row *)rows->pdata[i])->live;
+        if (!live->count)
+            continue;
+        json_object *object = append_object(array);
+        put_origin(object, live->from.origin);
+        put_count(object, "count", live->count);
+        put_holders(object, live->holders);
+        put_stack(object, live->from.origin);
+    }
+}
+
 static void fill_row(json_object *object, const struct row *row) {
     put_origin(object, row->from.origin);
+    put_text(object, "kind", row_kind_name(row));
     put_count(object, "registered", row->tally.registered);
     put_count(object, "rejected", row->tally.rejected);
     put_count(object, "fired", row->tally.fired);
@@ -103,6 +131,7 @@ static void fill_finding(json_object *object, const struct finding *finding) {
     put_text(object, "bytes", NULL);
     put_unless_zero(object, "status", finding->status);
     put_text(object, "cure", finding->type->cure);
+    put_holders(object, finding->holders);
     put_stack(object, finding->from.origin);
 }
 
@@ -159,6 +188,7 @@ void write_json(const struct result *result, const struct report_options *option
         json_object *findings = put(report, "findings", json_object_new_array());
         for (guint i = 0; i < result->findings->len; i++)
             fill_finding(append_object(findings), result->findings->pdata[i]);
+        put_live_objects(report, result->rows);
     }
     if (options->parts & PART_LATENCY) {
         json_object *rows = put(report, "callbacks", json_object_new_array());

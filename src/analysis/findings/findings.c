@@ -2,6 +2,7 @@
 
 static void (*const judges[])(const struct process *, struct result *) = {
     find_never_fired,
+    find_never_destroyed,
     find_fired_with_error,
 };
 

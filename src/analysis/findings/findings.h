@@ -8,4 +8,5 @@
 void findings_search(const struct process *process, struct result *result);
 
 void find_never_fired(const struct process *process, struct result *result);
+void find_never_destroyed(const struct process *process, struct result *result);
 void find_fired_with_error(const struct process *process, struct result *result);

@@ -4,6 +4,7 @@ static const struct finding_type fired_with_error = {
     "fired-with-error",
     NULL,
     SEVERITY_WARNING,
+    "callback",
     "fired with an error status",
     "Earlier GPU work failed: fix that (compute-sanitizer finds it), and have the callback check "
     "its status before it trusts the results.",

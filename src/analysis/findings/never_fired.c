@@ -1,11 +1,13 @@
 #include "analysis/findings/findings.h"
 
+#include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
 
 static const struct finding_type context_error = {
     "never-fired",
     "context-error",
     SEVERITY_ERROR,
+    "callback",
     "never fired, because the CUDA context had failed",
     "Fix the fault (compute-sanitizer finds it), and release what waits on a host function "
     "yourself when a CUDA call fails: a failed context skips them all.",
@@ -15,6 +17,7 @@ static const struct finding_type pending_at_exit = {
     "never-fired",
     "pending-at-exit",
     SEVERITY_ERROR,
+    "callback",
     "never fired, because the program exited first",
     "Synchronize the stream or the device before the program exits: CUDA drops the callbacks that "
     "are still pending then.",
@@ -24,6 +27,7 @@ static const struct finding_type process_killed = {
     "never-fired",
     "process-killed",
     SEVERITY_WARNING,
+    "callback",
     "never fired, because the process was killed",
     "If this work must not be lost, synchronize the stream when the process is asked to stop, and "
     "before it calls exec.",
@@ -33,7 +37,8 @@ static const struct finding_type process_killed = {
 static const struct finding_type *cause_of(const struct process *process,
                                            const struct open_callback *callback,
                                            const struct context *context) {
-    if (context && context->failed && callback->kind == KIND_HOST_FUNCTION)
+    if (context && context->failed &&
+        (callback->kind == KIND_HOST_FUNCTION || callback->kind == KIND_HOST_NODE))
         return &context_error;
     if (process->ending == ENDING_EXITED || process->ending == ENDING_EXITED_IMMEDIATELY)
         return &pending_at_exit;
@@ -43,9 +48,9 @@ static const struct finding_type *cause_of(const struct process *process,
 /* NULL if the trace can be trusted about this callback. */
 static const char *doubt_about(const struct process *process,
                                const struct open_callback *callback) {
-    if (callback->registered_ns <= process->blind_until_ns)
+    if (callback->opened_ns <= process->blind_until_ns)
         return "the firing may be among the lost events";
-    if (callback->kind != KIND_HOST_FUNCTION && callback->kind != KIND_STREAM_CALLBACK)
+    if (callback->kind > KIND_USER_OBJECT)
         return "a kind of callback that only a newer cbtrace knows";
     return NULL;
 }
@@ -55,7 +60,7 @@ void find_never_fired(const struct process *process, struct result *result) {
     g_hash_table_iter_init(&open, process->open);
     for (void *key; g_hash_table_iter_next(&open, &key, NULL);) {
         const struct open_callback *callback = key;
-        if (callback->fired_ns != NEVER)
+        if (callback->fired_ns != NEVER || callback->kind == KIND_USER_OBJECT)
             continue;
         const struct context *context = process_context(process, callback->context);
         const struct finding_type *cause = cause_of(process, callback, context);

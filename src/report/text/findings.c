@@ -1,5 +1,7 @@
 #include "report/text/page.h"
 
+#include "tracepoints/format.h"
+
 #define LABEL_WIDTH 12
 
 static void write_label(struct page *page, const char *label) {
@@ -32,19 +34,45 @@ static void write_callers(struct page *page, const GPtrArray *stack) {
     }
 }
 
-static void write_finding(struct page *page, const struct finding *finding) {
-    const struct finding_type *type = finding->type;
-    const struct origin *origin = finding->from.origin;
-    g_autofree char *label = g_strconcat(severity_name(type->severity), ": ", NULL);
-    g_string_append_c(page->out, '\n');
-    page_paragraph(page, type->severity == SEVERITY_ERROR ? RED : YELLOW, label,
-                   "%s callback%s %s [%s%s%s]", COUNT(finding->count), PLURAL(finding->count, "s"),
-                   type->meaning, type->kind, type->cause ? "/" : "",
-                   type->cause ? type->cause : "");
+static void write_origin(struct page *page, const struct origin *origin) {
     write_name(page, "callback", origin->function);
     write_name(page, "given to", origin->api);
     write_name(page, "at", origin->site);
     write_callers(page, origin->stack);
+}
+
+static void write_holder(struct page *page, const struct holder_summary *holder) {
+    write_label(page, "held by");
+    g_string_append_printf(page->out, "%s: %s reference%s to %s object%s\n",
+                           holder_kind_name(holder->kind), COUNT(holder->references),
+                           PLURAL(holder->references, "s"), COUNT(holder->objects),
+                           PLURAL(holder->objects, "s"));
+    /* The program's site is the object's own, which stands above. */
+    if (holder->kind == HOLDER_PROGRAM)
+        return;
+    write_name(page, "made at", holder->from.origin->site);
+    write_callers(page, holder->from.origin->stack);
+}
+
+static void write_holders(struct page *page, const GPtrArray *holders) {
+    if (!holders->len)
+        write_name(page, "held by", "nobody, unless a launch was still in flight");
+    for (guint i = 0; i < MIN(holders->len, page->most_holders); i++)
+        write_holder(page, holders->pdata[i]);
+    page_say_rest(page, holders->len, page->most_holders, "holder", "s");
+}
+
+static void write_finding(struct page *page, const struct finding *finding) {
+    const struct finding_type *type = finding->type;
+    g_autofree char *label = g_strconcat(severity_name(type->severity), ": ", NULL);
+    g_string_append_c(page->out, '\n');
+    page_paragraph(page, type->severity == SEVERITY_ERROR ? RED : YELLOW, label,
+                   "%s %s%s %s [%s%s%s]", COUNT(finding->count), type->noun,
+                   PLURAL(finding->count, "s"), type->meaning, type->kind, type->cause ? "/" : "",
+                   type->cause ? type->cause : "");
+    write_origin(page, finding->from.origin);
+    if (finding->holders)
+        write_holders(page, finding->holders);
     if (finding->status) {
         write_label(page, "status");
         g_string_append_printf(page->out, "CUDA error %d\n", finding->status);
@@ -58,4 +86,20 @@ void write_findings(struct page *page) {
     for (guint i = 0; i < MIN(findings->len, page->most_findings); i++)
         write_finding(page, findings->pdata[i]);
     page_say_rest(page, findings->len, page->most_findings, "finding", "s");
+}
+
+void write_live_objects(struct page *page) {
+    const GPtrArray *rows = page->result->rows;
+    guint groups = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const struct live_objects *live = &((const struct row *)rows->pdata[i])->live;
+        if (!live->count || ++groups > page->most_findings)
+            continue;
+        g_string_append_c(page->out, '\n');
+        page_paragraph(page, BOLD, "alive: ", "%s user object%s, when the trace ended",
+                       COUNT(live->count), PLURAL(live->count, "s"));
+        write_origin(page, live->from.origin);
+        write_holders(page, live->holders);
+    }
+    page_say_rest(page, groups, page->most_findings, "site", "s");
 }

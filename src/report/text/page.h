@@ -18,7 +18,7 @@ struct page {
     const struct result *result;
     const struct report_options *options;
     GString *out;
-    guint most_findings, most_callers, most_rows, most_processes;
+    guint most_findings, most_callers, most_holders, most_rows, most_processes;
     bool shortened; /* one of those limits was reached */
 };
 
@@ -39,6 +39,7 @@ void page_say_rest(struct page *page, guint all, guint shown, const char *noun,
 /* Adds "3 rejected" to a list with commas, unless the count is 0. */
 void list_count(GString *list, uint64_t count, const char *what);
 
-/* The larger sections, a file each. */
+/* The larger sections. */
 void write_findings(struct page *page);
+void write_live_objects(struct page *page);
 void write_table(struct page *page);

@@ -41,6 +41,8 @@ static void write_row(struct page *page, const struct row *row) {
     list_count(others, row->pending, "pending");
     list_count(others, row->not_judged, "not judged");
     list_count(others, row->tally.rejected, "rejected");
+    if (!row->tally.fired && !others->len)
+        g_string_append(others, "no launch seen"); /* only a host node can be in no count */
     write_fired(page, origin->api, row->tally.fired);
     if (row->tally.fired) {
         write_distribution(page, "   latency ", &row->tally.latency);

@@ -125,16 +125,17 @@ static void write_pointer(struct page *page, const char *path) {
 }
 
 void write_text(const struct result *result, const struct report_options *options, GString *out) {
-    struct page page = {result, options, out, G_MAXUINT, G_MAXUINT, G_MAXUINT, G_MAXUINT, false};
-    if (options->summary_of) {
-        page.most_findings = page.most_rows = 5;
-        page.most_callers = page.most_processes = 3;
-    }
+    struct page page = {.result = result, .options = options, .out = out};
+    page.most_findings = page.most_rows = options->summary_of ? 5 : G_MAXUINT;
+    page.most_callers = page.most_holders = page.most_processes =
+        options->summary_of ? 3 : G_MAXUINT;
     write_verdict(&page);
     write_subject(&page);
     write_gaps(&page);
-    if (options->parts & PART_LEAKS)
+    if (options->parts & PART_LEAKS) {
         write_findings(&page);
+        write_live_objects(&page);
+    }
     if (options->parts & PART_LATENCY)
         write_table(&page);
     write_processes(&page);

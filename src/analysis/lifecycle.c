@@ -1,0 +1,142 @@
+#include "analysis/lifecycle.h"
+
+#include "tracepoints/format.h"
+
+/* Older GLib hashes only the low half of a 64-bit key. */
+static guint hash_id(const void *id) {
+    return (guint)(*(const uint64_t *)id * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+GHashTable *id_set_new(GDestroyNotify free_member) {
+    return g_hash_table_new_full(hash_id, g_int64_equal, free_member, NULL);
+}
+
+void open_callback_free(void *callback) {
+    g_clear_pointer(&((struct open_callback *)callback)->holders, g_hash_table_unref);
+    g_free(callback);
+}
+
+static struct open_callback *open_callback(struct process *process, uint64_t id,
+                                           struct site *site) {
+    struct open_callback *callback = g_new(struct open_callback, 1);
+    *callback = (struct open_callback){
+        .id = id, .site = site, .opened_ns = NEVER, .queued_ns = NEVER, .fired_ns = NEVER};
+    g_hash_table_add(process->open, callback);
+    return callback;
+}
+
+static void queue(struct open_callback *callback, uint64_t context, int64_t since_ns) {
+    callback->queued_ns = since_ns;
+    callback->context = (uint32_t)context;
+    g_hash_table_add(callback->site->contexts, GUINT_TO_POINTER(callback->context));
+}
+
+static uint64_t elapsed(int64_t from_ns, int64_t to_ns) {
+    return to_ns > from_ns ? (uint64_t)to_ns - (uint64_t)from_ns : 0;
+}
+
+void lifecycle_register(struct process *process, const struct event *event) {
+    uint64_t id = event->callback.id, kind = event->callback.kind;
+    if (g_hash_table_contains(kind == KIND_HOST_NODE ? process->nodes : process->open, &id))
+        return;
+    struct site *site = process_site(process, event->callback.site);
+    site->tally.registered++;
+    if (kind <= KIND_USER_OBJECT)
+        site->kinds |= 1U << kind;
+    if (kind == KIND_HOST_NODE) {
+        struct host_node *node = g_new(struct host_node, 1);
+        *node = (struct host_node){id, site};
+        g_hash_table_add(process->nodes, node);
+        return;
+    }
+    struct open_callback *callback = open_callback(process, id, site);
+    callback->opened_ns = event->time_ns;
+    callback->kind = (uint8_t)kind;
+    if (kind != KIND_USER_OBJECT)
+        queue(callback, event->callback.context, event->time_ns);
+}
+
+void lifecycle_launch(struct process *process, const struct event *event) {
+    if (g_hash_table_contains(process->open, &event->launch.id))
+        return;
+    struct site *site = process_site(process, event->launch.site);
+    site->launched++;
+    site->kinds |= 1U << KIND_HOST_NODE;
+    struct open_callback *run = open_callback(process, event->launch.id, site);
+    run->opened_ns = event->time_ns;
+    run->kind = KIND_HOST_NODE;
+    int64_t launched_ns = NEVER;
+    if (event->launch.age_ns == UNKNOWN_AGE ||
+        __builtin_sub_overflow(event->time_ns, event->launch.age_ns, &launched_ns))
+        launched_ns = NEVER;
+    queue(run, event->launch.context, launched_ns);
+}
+
+void lifecycle_retire(struct process *process, const struct event *event) {
+    g_hash_table_remove(process->nodes, &event->callback.id);
+}
+
+void lifecycle_hold(struct process *process, const struct event *event) {
+    struct open_callback *object = g_hash_table_lookup(process->open, &event->hold.id);
+    if (!object || object->kind != KIND_USER_OBJECT)
+        return;
+    if (!object->holders)
+        object->holders = id_set_new(g_free);
+    if (event->hold.count) {
+        struct holder *holder = g_new(struct holder, 1);
+        *holder = (struct holder){event->hold.holder, process_site(process, event->hold.site),
+                                  (uint32_t)event->hold.count, (uint8_t)event->hold.kind};
+        g_hash_table_add(object->holders, holder);
+        object->queued_ns = NEVER; /* a release that failed is taken back */
+    } else if (g_hash_table_remove(object->holders, &event->hold.holder) &&
+               !g_hash_table_size(object->holders)) {
+        object->queued_ns = event->time_ns;
+    }
+}
+
+static void count_refused(struct site *site) {
+    site->tally.registered--;
+    site->tally.rejected++;
+}
+
+void lifecycle_reject(struct process *process, const struct event *event) {
+    const struct host_node *node = g_hash_table_lookup(process->nodes, &event->callback.id);
+    const struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
+    if (node)
+        count_refused(node->site);
+    else if (!callback || callback->opened_ns == NEVER)
+        process_site(process, UNKNOWN_ID)->tally.rejected++;
+    else if (callback->kind == KIND_HOST_NODE)
+        callback->site->launched--;
+    else
+        count_refused(callback->site);
+    g_hash_table_remove(node ? process->nodes : process->open, &event->callback.id);
+}
+
+void lifecycle_fire(struct process *process, const struct event *event) {
+    struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
+    if (!callback)
+        callback = open_callback(process, event->callback.id, process_site(process, UNKNOWN_ID));
+    struct site *site = callback->site;
+    site->tally.fired++;
+    if (callback->queued_ns != NEVER && callback->fired_ns == NEVER)
+        histogram_add(&site->tally.latency, elapsed(callback->queued_ns, event->time_ns));
+    callback->fired_ns = event->time_ns;
+    if (event->callback.status) {
+        site->fired_with_error++;
+        site->error_status = (int)event->callback.status;
+        process_fail_context(process, callback->context, event->callback.status);
+    }
+}
+
+void lifecycle_spent(struct process *process, const struct event *event) {
+    void *found = NULL;
+    if (!g_hash_table_steal_extended(process->open, &event->callback.id, &found, NULL))
+        return;
+    struct open_callback *callback = found;
+    if (callback->fired_ns == NEVER)
+        callback->site->tally.fired++; /* its `fire` was lost */
+    else
+        histogram_add(&callback->site->tally.run, elapsed(callback->fired_ns, event->time_ns));
+    open_callback_free(callback);
+}

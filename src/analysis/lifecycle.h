@@ -1,0 +1,47 @@
+/* Pairs the events of each callback, host node and user object, and forgets it once it is over.
+ * The process owns all of these. One thread at a time. */
+#pragma once
+
+#include "analysis/process.h"
+
+/* Accepted or running, and not yet returned: a callback, one run of a host node, or the destructor
+ * of a user object. */
+struct open_callback {
+    uint64_t id;
+    struct site *site;
+    /* Each is NEVER if it was not seen. */
+    int64_t opened_ns; /* of its `register` or `launch` event */
+    int64_t queued_ns; /* where its latency starts */
+    int64_t fired_ns;
+    GHashTable *holders; /* the set of struct holder; NULL until a user object's first `hold` */
+    uint32_t context;
+    uint8_t kind;
+};
+
+/* Registered, and not yet retired. */
+struct host_node {
+    uint64_t id;
+    struct site *site;
+};
+
+/* Has references to one user object. */
+struct holder {
+    uint64_t id;
+    const struct site *site; /* where it was made */
+    uint32_t references;
+    uint8_t kind;
+};
+
+/* A set that owns structs which begin with a 64-bit id. Look one up by a pointer to an id. */
+GHashTable *id_set_new(GDestroyNotify free_member);
+
+void open_callback_free(void *callback);
+
+/* One for each event of that name. */
+void lifecycle_register(struct process *process, const struct event *event);
+void lifecycle_launch(struct process *process, const struct event *event);
+void lifecycle_retire(struct process *process, const struct event *event);
+void lifecycle_hold(struct process *process, const struct event *event);
+void lifecycle_reject(struct process *process, const struct event *event);
+void lifecycle_fire(struct process *process, const struct event *event);
+void lifecycle_spent(struct process *process, const struct event *event);
