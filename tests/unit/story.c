@@ -1,6 +1,7 @@
 #include "story.h"
 
 #include "analysis/ending.h"
+#include "report/report.h"
 
 int story_begin(void **state) {
     struct story *story = g_new(struct story, 1);
@@ -39,6 +40,19 @@ void tell_run(struct story *story, uint64_t id) {
     TELL(story, EVENT_SPENT, .callback.id = id);
 }
 
+void tell_kind(struct story *story, uint64_t id, enum callback_kind kind, uint32_t site) {
+    TELL(story, EVENT_REGISTER, .callback = {.id = id, .kind = kind, .site = site});
+}
+
+void tell_launch(struct story *story, uint64_t id, uint32_t site, uint64_t age_ns) {
+    TELL(story, EVENT_LAUNCH, .launch = {id, site, 1, age_ns});
+}
+
+void tell_hold(struct story *story, uint64_t id, uint64_t holder, enum holder_kind kind,
+               uint32_t site, uint32_t count) {
+    TELL(story, EVENT_HOLD, .hold = {id, holder, kind, site, count});
+}
+
 void story_record(struct story *story, bool still_running, int signal) {
     if (!story->recording)
         story->recording = recording_new();
@@ -54,6 +68,13 @@ const struct result *story_conclude(struct story *story) {
     result_add_model(story->result, story->model);
     result_finish(story->result);
     return story->result;
+}
+
+char *story_written(const struct story *story, const char *format) {
+    GString *out = g_string_new("");
+    struct report_options options = {.parts = PART_ALL};
+    report_format_find(format)->write(story->result, &options, out);
+    return g_string_free(out, FALSE);
 }
 
 uint64_t count_found(const struct result *result, const char *cause_or_kind) {

@@ -38,10 +38,21 @@ void tell_site(struct story *story, uint32_t site, uint64_t function, uint64_t a
 void tell_register(struct story *story, uint64_t id, uint32_t site);
 void tell_run(struct story *story, uint64_t id);
 
+void tell_kind(struct story *story, uint64_t id, enum callback_kind kind, uint32_t site);
+
+/* In context 1. */
+void tell_launch(struct story *story, uint64_t id, uint32_t site, uint64_t age_ns);
+
+void tell_hold(struct story *story, uint64_t id, uint64_t holder, enum holder_kind kind,
+               uint32_t site, uint32_t count);
+
 /* Adds the process that speaks to recording.ini. */
 void story_record(struct story *story, bool still_running, int signal);
 
 const struct result *story_conclude(struct story *story);
+
+/* The concluded story in that format. g_free() the result. */
+char *story_written(const struct story *story, const char *format);
 
 /* Over all findings of that cause, or that kind. */
 uint64_t count_found(const struct result *result, const char *cause_or_kind);

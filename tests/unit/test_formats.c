@@ -20,7 +20,10 @@ static const struct result *hostile_result(struct story *story, GRand *random) {
         story->now_ns += (int64_t)g_rand_int(random) << g_rand_int_range(random, 0, 16);
         TELL(story, EVENT_FIRE, .callback = {.id = 2, .status = 719});
         TELL(story, EVENT_REJECT, .callback.id = 3);
-        story_record(story, false, 9);
+        tell_kind(story, 5, KIND_USER_OBJECT, 1);
+        for (uint64_t holder = 0; holder < 5; holder++)
+            tell_hold(story, 5, holder, holder, 1, UINT32_MAX);
+        story_record(story, story->tag == 8 && g_rand_boolean(random), 9);
     }
     story->recording->command = random_text(random, 80);
     g_ptr_array_add(story->recording->notes, random_text(random, 200));

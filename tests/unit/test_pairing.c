@@ -1,95 +1,151 @@
-/* Random interleavings of callbacks whose fates are known, with and without lost events. */
+/* Random interleavings of callbacks, host nodes and user objects whose fates are known, with and
+ * without lost events. */
 #include "story.h"
 
 enum {
-    CALLBACKS = 300,
+    LIVES = 300,
     PROCESSES = 3,
-    SITES = 4
+    SITES = 4,
+    HOLDER_SITE = SITES + 1
 };
 
-enum fate {
-    RETURNS,
-    HANGS,
-    REFUSED,
-    ABANDONED,
-    FATES
+/* `id` counts from the life's own; for a hold it is the holder, and the holder's kind. */
+struct step {
+    enum event_type type;
+    uint64_t id, count;
 };
 
-/* A list ends with EVENT_PROCESS, which is 0. */
-static const enum event_type lives[FATES][4] = {
-    [RETURNS] = {EVENT_REGISTER, EVENT_FIRE, EVENT_SPENT},
-    [HANGS] = {EVENT_REGISTER, EVENT_FIRE},
-    [REFUSED] = {EVENT_REGISTER, EVENT_REJECT},
-    [ABANDONED] = {EVENT_REGISTER},
+struct fate {
+    enum callback_kind kind;
+    int rejected, fired, returned;
+    int abandoned_at;      /* the step, from 1, that opens what never runs; 0 if there is none */
+    struct step steps[10]; /* end with EVENT_PROCESS, which is 0 */
 };
+
+/* clang-format off */
+#define REGISTER {EVENT_REGISTER, 0, 0}
+#define RETIRE {EVENT_RETIRE, 0, 0}
+#define LAUNCH(id) {EVENT_LAUNCH, id, 0}
+#define REJECT(id) {EVENT_REJECT, id, 0}
+#define FIRE(id) {EVENT_FIRE, id, 0}
+#define RUN(id) FIRE(id), {EVENT_SPENT, id, 0}
+#define HOLD(holder, count) {EVENT_HOLD, HOLDER_##holder, count}
+
+static const struct fate fates[] = {
+    {KIND_HOST_FUNCTION, .fired = 1, .returned = 1, .steps = {REGISTER, RUN(0)}},
+    {KIND_HOST_FUNCTION, .fired = 1, .steps = {REGISTER, FIRE(0)}},
+    {KIND_HOST_FUNCTION, .rejected = 1, .steps = {REGISTER, REJECT(0)}},
+    {KIND_HOST_FUNCTION, .abandoned_at = 1, .steps = {REGISTER}},
+    {KIND_HOST_NODE, .steps = {REGISTER}},
+    {KIND_HOST_NODE, .rejected = 1, .steps = {REGISTER, REJECT(0), RETIRE}},
+    {KIND_HOST_NODE, .steps = {REGISTER, LAUNCH(1), REJECT(1), RETIRE}},
+    {KIND_HOST_NODE, .fired = 2, .returned = 2,
+     .steps = {REGISTER, LAUNCH(1), LAUNCH(2), RUN(2), RUN(1), RETIRE}},
+    {KIND_HOST_NODE, .fired = 1, .returned = 1, .abandoned_at = 3,
+     .steps = {REGISTER, LAUNCH(1), LAUNCH(2), RUN(1)}},
+    {KIND_USER_OBJECT, .rejected = 1, .steps = {REGISTER, REJECT(0)}},
+    {KIND_USER_OBJECT, .fired = 1, .returned = 1,
+     .steps = {REGISTER, HOLD(PROGRAM, 1), HOLD(GRAPH, 1), HOLD(PROGRAM, 0), HOLD(GRAPH, 1),
+               HOLD(GRAPH, 0), RUN(0), HOLD(GRAPH, 0)}},
+    {KIND_USER_OBJECT, .abandoned_at = 1, .steps = {REGISTER, HOLD(PROGRAM, 2), HOLD(PROGRAM, 1)}},
+    {KIND_USER_OBJECT, .abandoned_at = 1,
+     .steps = {REGISTER, HOLD(PROGRAM, 1), HOLD(EXECUTABLE, 1), HOLD(PROGRAM, 0)}},
+};
+/* clang-format on */
 
 struct truth {
-    uint64_t of_fate[FATES], lost;
-    uint64_t abandoned_after_losses;
+    uint64_t rejected, fired, returned, lost;
+    uint64_t never_fired, never_destroyed; /* of those opened after the last loss */
 };
+
+static void tell_step(struct story *story, int life, enum callback_kind kind, struct step step) {
+    uint64_t id = (uint64_t)(life / PROCESSES) << 32;
+    uint32_t site = 1 + life % SITES;
+    if (step.type == EVENT_HOLD)
+        tell_hold(story, id, step.id, step.id, step.id ? HOLDER_SITE : site, step.count);
+    else if (step.type == EVENT_LAUNCH)
+        tell_launch(story, id + step.id, site, 0);
+    else
+        TELL(story, step.type, .callback = {.id = id + step.id, .kind = kind, .site = site});
+}
 
 /* Events are lost only among the first `lossy_steps`. Processes use the same ids as each other. */
 static struct truth play(struct story *story, GRand *random, int lossy_steps) {
     struct truth truth = {0};
-    enum fate fates[CALLBACKS];
-    int told[CALLBACKS] = {0}, steps = 0;
-    for (int i = 0; i < CALLBACKS; i++) {
-        fates[i] = g_rand_int_range(random, 0, FATES);
-        truth.of_fate[fates[i]]++;
+    const struct fate *fate_of[LIVES];
+    int told[LIVES] = {0}, steps = 0;
+    for (int i = 0; i < LIVES; i++) {
+        fate_of[i] = &fates[g_rand_int_range(random, 0, G_N_ELEMENTS(fates))];
+        truth.rejected += fate_of[i]->rejected;
+        truth.fired += fate_of[i]->fired;
+        truth.returned += fate_of[i]->returned;
     }
-    for (int unfinished = CALLBACKS; unfinished;) {
-        int i = g_rand_int_range(random, 0, CALLBACKS);
-        enum event_type type = lives[fates[i]][told[i]];
-        if (!type)
+    for (int unfinished = LIVES; unfinished;) {
+        int i = g_rand_int_range(random, 0, LIVES);
+        const struct fate *fate = fate_of[i];
+        struct step step = fate->steps[told[i]];
+        if (!step.type)
             continue;
-        unfinished -= !lives[fates[i]][++told[i]];
+        unfinished -= !fate->steps[++told[i]].type;
         story->tag = 1 + i % PROCESSES;
         if (steps++ < lossy_steps && g_rand_boolean(random)) {
             TELL(story, EVENT_LOSS, .loss.events = 1);
             truth.lost++;
-            truth.abandoned_after_losses = 0;
-        } else {
-            TELL(story, type,
-                 .callback = {.id = (uint64_t)(i / PROCESSES) << 32, .site = 1 + i % SITES});
-            truth.abandoned_after_losses += fates[i] == ABANDONED;
+            truth.never_fired = truth.never_destroyed = 0;
+            continue;
         }
+        tell_step(story, i, fate->kind, step);
+        if (told[i] == fate->abandoned_at)
+            ++*(fate->kind == KIND_USER_OBJECT ? &truth.never_destroyed : &truth.never_fired);
     }
     for (story->tag = 1; story->tag <= PROCESSES; story->tag++) {
         for (uint32_t site = 1; site <= SITES; site++)
             tell_site(story, site, 0x100 * site, 0x10, 0x20);
+        tell_site(story, HOLDER_SITE, 0, 0x30, 0x20);
         TELL(story, EVENT_EXIT, .exit.manner = EXIT_NORMAL);
     }
     return truth;
 }
 
 static void check_whole(const struct result *result, const struct truth *truth) {
-    const uint64_t *of_fate = truth->of_fate;
-    assert_int_equal(result->totals.registered, CALLBACKS - of_fate[REFUSED]);
-    assert_int_equal(result->totals.rejected, of_fate[REFUSED]);
-    assert_int_equal(result->totals.fired, of_fate[RETURNS] + of_fate[HANGS]);
+    assert_int_equal(result->totals.registered, LIVES - truth->rejected);
+    assert_int_equal(result->totals.rejected, truth->rejected);
+    assert_int_equal(result->totals.fired, truth->fired);
     assert_int_equal(result->totals.not_judged, 0);
     assert_int_equal(result->rows->len, SITES);
     uint64_t runs = 0;
     for (guint i = 0; i < result->rows->len; i++) {
         const struct row *row = result->rows->pdata[i];
-        assert_int_equal(row->tally.registered, row->tally.fired + row->never_fired);
         assert_int_equal(row->tally.latency.count, row->tally.fired);
         runs += row->tally.run.count;
     }
-    assert_int_equal(runs, of_fate[RETURNS]);
+    assert_int_equal(runs, truth->returned);
+}
+
+/* Each abandoned object above is left with one reference. */
+static uint64_t references_left(const struct result *result) {
+    uint64_t references = 0;
+    for (guint i = 0; i < result->findings->len; i++) {
+        const GPtrArray *holders = ((struct finding *)result->findings->pdata[i])->holders;
+        for (guint j = 0; holders && j < holders->len; j++)
+            references += ((struct holder_summary *)holders->pdata[j])->references;
+    }
+    return references;
 }
 
 static void only_what_no_loss_explains_is_accused(void **state) {
     for (guint32 seed = 0; seed < 200; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         story_begin(state);
-        struct truth truth = play(*state, random, seed % 2 ? g_rand_int_range(random, 0, 700) : 0);
+        struct truth truth = play(*state, random, seed % 2 ? g_rand_int_range(random, 0, 1100) : 0);
         const struct result *result = story_conclude(*state);
         assert_int_equal(result->losses.events, truth.lost);
-        assert_int_equal(count_found(result, "pending-at-exit"), truth.abandoned_after_losses);
-        assert_int_equal(result->totals.never_fired, truth.abandoned_after_losses);
-        assert_in_range(result->totals.fired, 0, truth.of_fate[RETURNS] + truth.of_fate[HANGS]);
-        assert_in_range(result->totals.registered, 0, CALLBACKS);
+        assert_int_equal(count_found(result, "pending-at-exit"), truth.never_fired);
+        assert_int_equal(count_found(result, "never-destroyed"), truth.never_destroyed);
+        assert_int_equal(references_left(result), truth.never_destroyed);
+        assert_int_equal(result->totals.never_fired, truth.never_fired + truth.never_destroyed);
+        assert_in_range(result->totals.fired, 0, truth.fired);
+        assert_in_range(result->totals.registered, 0, LIVES);
         if (!truth.lost)
             check_whole(result, &truth);
         story_end(state);
