@@ -32,6 +32,16 @@ app(callbacks-static callbacks.c LINK sim_cuda sim_cudart_static)
 app(callbacks-per-thread callbacks.c LINK sim_cuda sim_cudart
     OPTIONS -DCUDA_API_PER_THREAD_DEFAULT_STREAM)
 
+set(graph_sources graphs graph_edits user_objects)
+foreach(source IN LISTS graph_sources)
+  string(REPLACE _ - name ${source})
+  app(${name} ${source}.c LINK sim_cuda sim_cudart)
+  app(${name}-static ${source}.c LINK sim_cuda sim_cudart_static)
+  app(${name}-driver ${source}.c LINK sim_cuda sim_cudart OPTIONS -DBY_DRIVER)
+endforeach()
+app(graphs-per-thread graphs.c LINK sim_cuda sim_cudart
+    OPTIONS -DCUDA_API_PER_THREAD_DEFAULT_STREAM)
+
 app(pipeline pipeline.c LINK sim_cuda)
 
 app(plugin-host plugin_host.c)
@@ -63,6 +73,10 @@ find_package(CUDAToolkit 13 QUIET)
 if(CUDAToolkit_FOUND)
   # For a GPU only: NVIDIA's static runtime cannot run on the simulated driver.
   app(callbacks-toolkit-static callbacks.c LINK sim_cuda CUDA::cudart_static stdc++)
+  foreach(source IN LISTS graph_sources)
+    string(REPLACE _ - name ${source})
+    app(${name}-toolkit-static ${source}.c LINK sim_cuda CUDA::cudart_static stdc++)
+  endforeach()
   app(plugin-toolkit-static plugin.c MODULE LINK CUDA::cudart_static stdc++
       OPTIONS -DPLUGIN=from_static)
 
