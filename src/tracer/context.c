@@ -58,7 +58,11 @@ static struct context *add(void *handle) {
 
 struct context *context_of_stream(struct context **last, void *stream) {
     void *handle = NULL;
-    if (driver.cuStreamGetCtx(stream, &handle) != 0 || !handle)
+    /* Asking the legacy stream would break the capture of any blocking stream. */
+    bool is_default = stream == STREAM_LEGACY || stream == STREAM_PER_THREAD;
+    int result =
+        is_default ? driver.cuCtxGetCurrent(&handle) : driver.cuStreamGetCtx(stream, &handle);
+    if (result != 0 || !handle)
         return NULL;
     if (!*last || (*last)->facts.handle != handle || (*last)->ended) {
         struct context *known = find(handle);
