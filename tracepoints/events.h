@@ -68,7 +68,11 @@ EVENT(register, (const struct registration_facts *, facts),
     ADDRESS(user_data, facts->user_data)
     ADDRESS(stream, facts->stream) /* 1: the legacy default stream; 2: the thread's own */
     NUMBER(uint16_t, context, facts->context)
-    NUMBER(int32_t, thread, facts->thread))
+    NUMBER(int32_t, thread, facts->thread)
+    NUMBER(uint8_t, heap, facts->heap) /* enum heap_class; the rest is 0 unless that is a block */
+    NUMBER(uint32_t, block, facts->block) /* names the block until its `free` */
+    NUMBER(uint32_t, block_size, facts->block_size) /* as requested; at most 2^32 - 1 */
+    NUMBER(uint32_t, block_offset, facts->block_offset)) /* of user_data in it */
 
 /* A launch of an executable graph queues one run of a host node. That run has an id of its own,
  * which its `fire` and `spent` carry, or its `reject` if the launch is refused. Written before the
@@ -113,6 +117,11 @@ EVENT(fire, (uint64_t, id, int32_t, thread, int, status),
 EVENT(spent, (uint64_t, id, const void *, user_data),
     NUMBER(uint64_t, id, id)
     ADDRESS(user_data, user_data))
+
+/* A watched block is about to be freed, or realloc has moved it. Its watch ends here. */
+EVENT(free, (uint32_t, block, uint32_t, site),
+    NUMBER(uint32_t, block, block)
+    NUMBER(uint32_t, site, site)) /* of the call; 0 if the block's one callback has already begun */
 
 /* A context was found to have failed for good. Its pending host functions will never run. */
 EVENT(context_error, (uint16_t, context, int, status),

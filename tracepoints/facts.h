@@ -44,8 +44,9 @@ struct registration_facts {
     void *stream;
     uint32_t site;
     int32_t thread;
+    uint32_t block, block_size, block_offset;
     uint16_t context;
-    uint8_t kind;
+    uint8_t kind, heap;
 };
 
 struct hold_facts {

@@ -21,6 +21,18 @@ enum holder_kind {
     HOLDER_EXECUTABLE = 2,
 };
 
+/* What a registration's user_data is, as far as the heap watch can tell. */
+enum heap_class {
+    HEAP_NOT_WATCHED = 0,     /* the watch is off */
+    HEAP_BLOCK = 1,           /* it points into a live block, which is watched from now on */
+    HEAP_SHARED_BLOCK = 2,    /* the same, but an earlier registration had that block too */
+    HEAP_NO_POINTER = 3,      /* null, or a small or negative integer */
+    HEAP_ON_STACK = 4,        /* of the registering thread */
+    HEAP_NOT_SEEN = 5,        /* static data, a private allocator, or a block from too long ago */
+    HEAP_OTHER_ALLOCATOR = 6, /* the program's malloc is not libc's */
+    HEAP_WATCH_FULL = 7,      /* a live block, but there is no room to watch it */
+};
+
 #define UNKNOWN_AGE UINT64_MAX
 
 enum exit_manner {

@@ -13,3 +13,7 @@
 #define NOTICE_RECORDING "recording"         /* DETAIL: its tag, in decimal */
 #define NOTICE_NOT_RECORDING "not-recording" /* the same, but no daemon turned its events on */
 #define NOTICE_NO_TRACER "no-tracer"         /* DETAIL: why the tracer could not be loaded */
+
+/* The other way round: "1" has the preload watch the heap from the start, "0" never. Unset, it
+ * watches while a recording runs. */
+#define HEAP_VARIABLE "CBTRACE_HEAP"

@@ -3,7 +3,8 @@
 #include "process/loaded.h"
 #include <dlfcn.h>
 
-struct preload preload = {.version = INTERFACE_VERSION};
+struct preload preload = {.version = INTERFACE_VERSION,
+                          .heap = {.mode = HEAP_TRIAL, .tables = &heap_tables}};
 
 static bool is_libc(const struct loaded *module, void *libc) {
     *(struct loaded *)libc = *module;

@@ -7,7 +7,8 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 /* What the preload shares with the tracer. */
-extern struct preload preload;
+extern __attribute__((visibility("hidden"))) struct preload preload;
+extern __attribute__((visibility("hidden"))) struct heap_tables heap_tables;
 
 /* The dlsym that the program would have called: libc's, or another preload's. */
 typedef void *dlsym_function(void *handle, const char *name);

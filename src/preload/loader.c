@@ -1,5 +1,6 @@
 #include "preload/loader.h"
 
+#include "preload/heap.h"
 #include "preload/linker.h"
 #include "process/notice.h"
 #include <dlfcn.h>
@@ -49,6 +50,7 @@ static const struct tracer *load(void) {
         notice(NOTICE_NO_TRACER, "%s", reason ? reason : "out of memory");
         return NULL;
     }
+    heap_settle();
     preload.thread_slot = (char *)&thread_slot - (char *)__builtin_thread_pointer();
     const struct tracer *tracer = attach(&preload);
     if (!tracer)

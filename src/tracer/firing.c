@@ -5,7 +5,7 @@
 #include "tracer/thread.h"
 #include <unistd.h>
 
-bool firing_run(const struct pending *pending, void *stream, int status) {
+bool firing_run(struct pending *pending, void *stream, int status) {
     int saved_errno = errno;
     struct thread *thread = thread_self();
     const struct registration_facts *facts = &pending->facts;
@@ -13,6 +13,7 @@ bool firing_run(const struct pending *pending, void *stream, int status) {
         context_failed(pending->context, status);
     context_count(pending->context, thread ? thread->shard : 0, -1);
     lttng_ust_tracepoint(cbtrace, fire, facts->id, thread ? thread->tid : gettid(), status);
+    atomic_store_explicit(&pending->waiting_id, 0, memory_order_relaxed);
     errno = saved_errno;
 
     if (facts->kind == KIND_STREAM_CALLBACK)

@@ -11,4 +11,4 @@ stream_callback fire_stream_callback;
 
 /* What every trampoline does: runs the callback between its `fire` and its `spent`, and keeps
  * errno. False in the child of a callback that forked, where the tracer must be left alone. */
-bool firing_run(const struct pending *pending, void *stream, int status);
+bool firing_run(struct pending *pending, void *stream, int status);

@@ -2,6 +2,7 @@
  * Everything here lives as long as the process, and any thread may use it. */
 #pragma once
 
+#include "tracer/heap/tables.h"
 #include "tracer/hook_table.h"
 #include <errno.h>
 #include <stdatomic.h>
@@ -51,6 +52,7 @@ struct thread_slot {
 
 struct preload {
     int version;
+    struct heap heap;
     ptrdiff_t thread_slot;                /* its distance from the thread pointer */
     _Atomic unsigned unloads;             /* grows when a dlclose unmaps something */
     _Atomic uintptr_t askers[MAX_ASKERS]; /* code that called cuGetProcAddress; 0 when free */

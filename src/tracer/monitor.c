@@ -3,6 +3,7 @@
 #include "tracepoints/events.h"
 #include "tracer/clock.h"
 #include "tracer/context.h"
+#include "tracer/heap/watch.h"
 #include "tracer/process.h"
 #include "tracer/untraced.h"
 #include <linux/futex.h>
@@ -40,6 +41,7 @@ static void *run(void *unused) {
         if (atomic_exchange(&session_began, false) || (recorded && !was_recorded))
             process_describe();
         was_recorded = recorded;
+        heap_adjust();
         if (recorded) {
             lttng_ust_tracepoint(cbtrace, heartbeat, beat);
             untraced_describe_news();

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tracepoints/facts.h"
+#include <stdatomic.h>
 
 struct pending {
     struct pending *next; /* while spare, or queued on a graph's wrapper */
@@ -11,8 +12,9 @@ struct pending {
         struct pending *next_batch; /* while spare */
         struct launch *launch;      /* for the run of a host node */
     };
-    void *function, *argument; /* what the driver was given: the program's, or an adapter's */
-    struct context *context;   /* may be NULL */
+    void *function, *argument;   /* what the driver was given: the program's, or an adapter's */
+    struct context *context;     /* may be NULL */
+    _Atomic uint64_t waiting_id; /* the id until it fires, for other threads to see; else 0 */
     struct registration_facts facts;
 };
 

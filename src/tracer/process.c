@@ -4,6 +4,7 @@
 #include "tracepoints/events.h"
 #include "tracer/clock.h"
 #include "tracer/context.h"
+#include "tracer/heap/watch.h"
 #include "tracer/lttng_life.h"
 #include "tracer/module.h"
 #include "tracer/site.h"
@@ -21,6 +22,7 @@ static struct process_facts facts = {.program = "", .host = host};
 
 static void in_child(void) {
     process_forked = true;
+    heap_leave_child();
 }
 
 void process_start(struct preload *preload) {
@@ -34,6 +36,7 @@ void process_start(struct preload *preload) {
         facts.program = program->facts.path;
     pthread_atfork(NULL, NULL, in_child);
 
+    heap_adjust();
     process_describe();
     notice(process_is_recorded() ? NOTICE_RECORDING : NOTICE_NOT_RECORDING, "%u", process_tag);
 }

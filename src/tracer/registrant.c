@@ -1,16 +1,19 @@
 #include "tracer/registrant.h"
 
 #include "tracepoints/events.h"
+#include "tracer/heap/watch.h"
 
 struct registration_facts registrant_describe(struct thread *thread, const struct call *call,
                                               enum callback_kind kind,
                                               struct host_parameters callback) {
     const struct stack *stack = stack_of(&thread->stacks, call);
-    return (struct registration_facts){.id = thread_new_id(thread),
+    struct registration_facts facts = {.id = thread_new_id(thread),
                                        .kind = kind,
                                        .site = site_id(&thread->sites, stack, callback.function),
                                        .user_data = callback.user_data,
                                        .thread = thread->tid};
+    heap_follow(&facts, NULL, call->frame);
+    return facts;
 }
 
 int registrant_forward(struct call *call, const struct registration_facts *facts) {

@@ -6,6 +6,7 @@
 #include "tracer/context.h"
 #include "tracer/firing.h"
 #include "tracer/graph/capture.h"
+#include "tracer/heap/watch.h"
 #include "tracer/registrant.h"
 #include "tracer/untraced.h"
 #include <string.h>
@@ -31,21 +32,24 @@ static bool is_adapted(const struct call *call, const struct stack *stack) {
     return true;
 }
 
-/* `own` is the call as the program made it, or as near to that as we were. */
+/* `own` is the call as the program made it, or as near to that as we were. `pending` may be NULL.
+ */
 static struct registration_facts describe(struct thread *thread, const struct call *own,
-                                          enum callback_kind kind, const struct context *context) {
+                                          enum callback_kind kind, const struct pending *pending) {
     const struct stack *stack = stack_of(&thread->stacks, own);
     const uintptr_t *pair = &own->arg[1];
     if (kind == KIND_STREAM_CALLBACK && is_adapted(own, stack))
         pair = (const uintptr_t *)own->arg[2];
-    return (struct registration_facts){.id = thread_new_id(thread),
-                                       .kind = kind,
-                                       .site = site_id(&thread->sites, stack, (void *)pair[0]),
-                                       .user_data = (void *)pair[1],
-                                       .stream =
-                                           kind == KIND_HOST_NODE ? NULL : call_stream(own, 0),
-                                       .context = context ? context->facts.id : UNKNOWN_ID,
-                                       .thread = thread->tid};
+    struct registration_facts facts = {
+        .id = thread_new_id(thread),
+        .kind = kind,
+        .site = site_id(&thread->sites, stack, (void *)pair[0]),
+        .user_data = (void *)pair[1],
+        .stream = kind == KIND_HOST_NODE ? NULL : call_stream(own, 0),
+        .context = pending && pending->context ? pending->context->facts.id : UNKNOWN_ID,
+        .thread = thread->tid};
+    heap_follow(&facts, pending, own->frame);
+    return facts;
 }
 
 /* For a call that is refused without a trampoline having been offered. */
@@ -74,6 +78,7 @@ static int forward_wrapped(struct thread *thread, struct call *call, struct pend
         context_count(pending->context, thread->shard, -1);
         if (driver_error_is_sticky(result))
             context_failed(pending->context, result);
+        pending->waiting_id = 0;
         pending_give_back(&thread->spare, pending);
     }
     return result;
@@ -101,7 +106,8 @@ static int at_driver(struct thread *thread, struct call *call, enum callback_kin
     pending->function = (void *)call->arg[1];
     pending->argument = (void *)call->arg[2];
     pending->context = context_of_stream(&thread->context, stream);
-    pending->facts = describe(thread, own, kind, pending->context);
+    pending->facts = describe(thread, own, kind, pending);
+    atomic_store_explicit(&pending->waiting_id, pending->facts.id, memory_order_relaxed);
     return forward_wrapped(thread, call, pending);
 }
 

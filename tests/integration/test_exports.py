@@ -8,6 +8,8 @@ import pytest
 from harness import PRELOAD, ROOT, run
 
 REPLACED_IN_LIBC = {"dlsym", "dlclose", "_exit", "_Exit", "__asan_default_options"}
+REPLACED_IN_LIBC |= {"malloc", "calloc", "realloc", "free"}
+REPLACED_IN_LIBC |= {"posix_memalign", "aligned_alloc", "memalign", "valloc", "pvalloc"}
 HEADERS = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "include"
 needs_toolkit = pytest.mark.skipif(
     not (HEADERS / "cudaTypedefs.h").exists(), reason="needs the CUDA toolkit's headers"

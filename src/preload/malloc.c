@@ -1,0 +1,140 @@
+/* The malloc family: each call goes to the next allocator, and is noted in the heap's tables.
+ * No lock is taken, and no block is read or written. C++ and Rust allocate through these. */
+#include "preload/linker.h"
+#include <dlfcn.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+/* How many allocations a process notes before it has loaded the tracer, unless it is told to. */
+#define TRIAL_ALLOCATIONS 100000
+
+#define LOAD(object) atomic_load_explicit(&(object), memory_order_relaxed)
+#define STORE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
+#define CALLER ((struct heap_caller){__builtin_frame_address(0), __builtin_return_address(0)})
+
+struct heap_tables heap_tables;
+
+/* These run before any constructor, and while a sanitizer sets itself up, so they can rely on
+ * nothing but the linker. A lookup that succeeds does not allocate. */
+__attribute__((noinline, cold)) static void *find_next(void *_Atomic *cache, const char *name) {
+    return *cache = linker_symbol(RTLD_NEXT, name);
+}
+
+#define NEXT(name)                                                                                 \
+    ((__typeof__(name) *)(LOAD(next_##name) ? LOAD(next_##name) : find_next(&next_##name, #name)))
+#define FAMILY(EACH)                                                                               \
+    EACH(malloc)                                                                                   \
+    EACH(calloc) EACH(realloc) EACH(free) EACH(posix_memalign) EACH(aligned_alloc) EACH(memalign)  \
+        EACH(valloc) EACH(pvalloc)
+#define DECLARE_NEXT(name) static void *_Atomic next_##name;
+FAMILY(DECLARE_NEXT)
+
+/* All at the first allocation: later, a lookup could reset a pending dlerror, or wait for a
+ * constructor. No error can be pending yet, since its message would have been allocated. */
+__attribute__((noinline, cold)) static void find_family(void) {
+#define FIND_NEXT(name) (void)NEXT(name);
+    FAMILY(FIND_NEXT)
+}
+
+static inline bool is_off(void) {
+    return LOAD(preload.heap.mode) == HEAP_OFF;
+}
+
+__attribute__((noinline, cold)) static void count_trial(void) {
+    static _Atomic unsigned count;
+    unsigned before = LOAD(count);
+    STORE(count, before + 1);
+    if (before == 0)
+        find_family();
+    int trial = HEAP_TRIAL;
+    if (before >= TRIAL_ALLOCATIONS)
+        atomic_compare_exchange_strong(&preload.heap.mode, &trial, HEAP_OFF);
+}
+
+static inline void *note(void *block, size_t size) {
+    uintptr_t address = (uintptr_t)block;
+    if (!block)
+        return NULL;
+    if (size > 1U << HEAP_HINT_SHIFT(0)) {
+        int level = (size > 1U << HEAP_HINT_SHIFT(1)) + (size > 1U << HEAP_HINT_SHIFT(2));
+        STORE(heap_tables.hints[level][heap_hint(address, level)], address);
+        size = size < UINT32_MAX ? size : UINT32_MAX;
+    }
+    STORE(heap_tables.slots[heap_slot(address)], (uint64_t)size << 32 | heap_tag(address));
+    if (LOAD(preload.heap.mode) == HEAP_TRIAL)
+        count_trial();
+    return block;
+}
+
+/* Before the allocator has the block back, as another thread may be given it at once.
+ * Returns what the slot held, or 0. */
+static inline uint64_t forget(const void *block) {
+    _Atomic uint64_t *slot = &heap_tables.slots[heap_slot((uintptr_t)block)];
+    uint64_t held = LOAD(*slot);
+    if ((uint32_t)held != heap_tag((uintptr_t)block))
+        return 0;
+    STORE(*slot, 0);
+    return held;
+}
+
+static inline bool may_be_watched(const void *block) {
+    return atomic_load_explicit(&heap_tables.watched[heap_bucket((uintptr_t)block)],
+                                memory_order_acquire) &&
+           block;
+}
+
+EXPORTED void *malloc(size_t size) {
+    return is_off() ? NEXT(malloc)(size) : note(NEXT(malloc)(size), size);
+}
+
+EXPORTED void *calloc(size_t count, size_t size) {
+    return is_off() ? NEXT(calloc)(count, size) : note(NEXT(calloc)(count, size), count * size);
+}
+
+static void *note_if_on(void *block, size_t size) {
+    return is_off() ? block : note(block, size);
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
+    return note_if_on(NEXT(aligned_alloc)(alignment, size), size);
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size) {
+    return note_if_on(NEXT(memalign)(alignment, size), size);
+}
+
+EXPORTED void *valloc(size_t size) {
+    return note_if_on(NEXT(valloc)(size), size);
+}
+
+EXPORTED void *pvalloc(size_t size) {
+    return note_if_on(NEXT(pvalloc)(size), size);
+}
+
+EXPORTED int posix_memalign(void **block, size_t alignment, size_t size) {
+    int result = NEXT(posix_memalign)(block, alignment, size);
+    if (result == 0)
+        note_if_on(*block, size);
+    return result;
+}
+
+EXPORTED void free(void *block) {
+    if (!is_off()) {
+        forget(block);
+        if (may_be_watched(block))
+            preload.heap.freeing(block, CALLER);
+    }
+    NEXT(free)(block);
+}
+
+EXPORTED void *realloc(void *block, size_t size) {
+    if (is_off())
+        return NEXT(realloc)(block, size);
+    uint64_t held = forget(block);
+    void *moved = may_be_watched(block)
+                      ? preload.heap.reallocate(block, size, NEXT(realloc), CALLER)
+                      : NEXT(realloc)(block, size);
+    if (!moved && size && held)
+        note(block, held >> 32); /* it failed, and the block lives on */
+    return note(moved, size);
+}

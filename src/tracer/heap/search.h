@@ -1,0 +1,11 @@
+/* Finds the live block that a pointer leads into. Any thread may call it. */
+#pragma once
+
+#include "tracer/heap/tables.h"
+
+struct block {
+    uintptr_t start; /* 0 if none is known */
+    uint32_t size;
+};
+
+struct block heap_search(const struct heap_tables *tables, uintptr_t pointer);

@@ -1,0 +1,67 @@
+/* What malloc and free keep up to date for the tracer. It belongs to the preload. Any thread may
+ * use it, without a lock.
+ *
+ * A live block has the slot of its address. A newer block may take the slot over, and then the
+ * older one is no longer known; but no slot ever describes a block that was freed, whichever thread
+ * did it. Neighbouring blocks have neighbouring slots, so the table is as warm as the heap, and a
+ * search backwards finds the block that a pointer leads into. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HEAP_SLOTS (1U << 21) /* of 32 bytes each: no two blocks within 64 MiB share one */
+#define HEAP_HINTS (1U << 15)
+#define HEAP_BUCKETS (1U << 17)
+
+/* A block of over 512 bytes, 16 KiB or 512 KiB also leaves its address in a coarser table. */
+#define HEAP_HINT_LEVELS 3
+#define HEAP_HINT_SHIFT(level) (9 + 5 * (level))
+
+struct heap_tables {
+    _Alignas(65536) _Atomic uint64_t slots[HEAP_SLOTS];    /* size << 32 | tag */
+    _Atomic uintptr_t hints[HEAP_HINT_LEVELS][HEAP_HINTS]; /* believed only if the slot agrees */
+    _Atomic uint8_t watched[HEAP_BUCKETS];                 /* not 0: free must tell the tracer */
+};
+
+enum heap_mode {
+    HEAP_OFF,
+    HEAP_ON,
+    HEAP_TRIAL, /* on for a while, in case a recording turns out to be running */
+};
+
+/* Where the program called free or realloc. */
+struct heap_caller {
+    void *frame, *return_address;
+};
+
+typedef void *realloc_function(void *block, size_t size);
+
+struct heap {
+    _Atomic int mode;
+    bool forbidden, foreign; /* by the user; because the allocator is not libc's */
+    struct heap_tables *tables;
+    /* The tracer sets these before it watches anything. The second makes the real call. */
+    void (*freeing)(void *block, struct heap_caller caller);
+    void *(*reallocate)(void *block, size_t size, realloc_function *real,
+                        struct heap_caller caller);
+};
+
+static inline size_t heap_slot(uintptr_t address) {
+    return ((address >> 5) + (address >> 26) * 0x9e3779b1U) % HEAP_SLOTS;
+}
+
+/* With the slot, it gives the address. Never 0. */
+static inline uint32_t heap_tag(uintptr_t address) {
+    return (uint32_t)(address >> 26 << 5 | (address & 0x10) | 1);
+}
+
+static inline size_t heap_hint(uintptr_t address, int level) {
+    return ((address >> HEAP_HINT_SHIFT(level)) + (address >> 26) * 0x9e3779b1U) % HEAP_HINTS;
+}
+
+static inline size_t heap_bucket(uintptr_t address) {
+    return address * 0x9e3779b97f4a7c15U >> 47;
+}

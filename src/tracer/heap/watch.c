@@ -1,0 +1,167 @@
+#include "tracer/heap/watch.h"
+
+#include "tracepoints/events.h"
+#include "tracer/heap/search.h"
+#include "tracer/thread.h"
+#include <sys/mman.h>
+
+#define WAYS 8 /* the bits of a byte in the `watched` filter */
+#define LOWEST_ADDRESS 65536
+#define LARGEST_STACK (8 << 20)
+#define MOVING 1 /* in a watch's start: realloc has the block, and may give its address away */
+
+#define LOAD(object) atomic_load_explicit(&(object), memory_order_relaxed)
+#define STORE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
+
+/* Whoever sets its bit in the filter owns it, and sets `start` last. */
+struct watch {
+    _Alignas(32) _Atomic uintptr_t start;
+    _Atomic uint32_t block;
+    /* While this record has this id, the callback has not run. NULL: it may run at any time. */
+    const struct pending *_Atomic waiting;
+    _Atomic uint64_t waiting_id;
+};
+
+/* Way by way, so that only the first is touched until blocks pile up. */
+static struct watch (*watches)[HEAP_BUCKETS];
+
+static _Atomic uint8_t *filter_of(uintptr_t start) {
+    return &the_preload->heap.tables->watched[heap_bucket(start)];
+}
+
+static struct watch *find(uintptr_t start) {
+    for (unsigned ways = *filter_of(start); ways; ways &= ways - 1) {
+        struct watch *watch = &watches[__builtin_ctz(ways)][heap_bucket(start)];
+        if (watch->start == start)
+            return watch;
+    }
+    return NULL;
+}
+
+static struct watch *claim(uintptr_t start) {
+    _Atomic uint8_t *filter = filter_of(start);
+    for (uint8_t ways = LOAD(*filter); ways != UINT8_MAX;) {
+        int way = __builtin_ctz(~(unsigned)ways);
+        if (atomic_compare_exchange_weak(filter, &ways, ways | 1U << way))
+            return &watches[way][heap_bucket(start)];
+    }
+    return NULL;
+}
+
+static enum heap_class follow(struct registration_facts *facts, const struct pending *waiting,
+                              uintptr_t frame) {
+    const struct heap *heap = &the_preload->heap;
+    uintptr_t pointer = (uintptr_t)facts->user_data;
+    if (pointer < LOWEST_ADDRESS || pointer >> 63)
+        return HEAP_NO_POINTER;
+    if (heap->mode != HEAP_ON || !watches)
+        return heap->foreign ? HEAP_OTHER_ALLOCATOR : HEAP_NOT_WATCHED;
+    struct block block = heap_search(heap->tables, pointer);
+    if (!block.start)
+        return pointer - frame < LARGEST_STACK ? HEAP_ON_STACK : HEAP_NOT_SEEN;
+
+    struct watch *known = find(block.start), *watch = known ? known : claim(block.start);
+    if (!watch)
+        return HEAP_WATCH_FULL;
+    STORE(watch->waiting, known ? NULL : waiting);
+    if (!known) {
+        STORE(watch->waiting_id, facts->id);
+        STORE(watch->block, (uint32_t)facts->id);
+        atomic_store_explicit(&watch->start, block.start, memory_order_release);
+    }
+    facts->block = LOAD(watch->block);
+    facts->block_size = block.size;
+    facts->block_offset = (uint32_t)(pointer - block.start);
+    return known ? HEAP_SHARED_BLOCK : HEAP_BLOCK;
+}
+
+void heap_follow(struct registration_facts *facts, const struct pending *waiting,
+                 const void *frame) {
+    facts->heap = follow(facts, waiting, (uintptr_t)frame);
+}
+
+/* The stack is taken only if the callback may still run, when this free could be the bug. */
+static uint32_t site_of_free(const struct watch *watch, const struct hook *function,
+                             struct heap_caller caller) {
+    const struct pending *waiting = LOAD(watch->waiting);
+    if (waiting && LOAD(waiting->waiting_id) != LOAD(watch->waiting_id))
+        return UNKNOWN_ID;
+    struct thread *thread = thread_self();
+    struct call call = {
+        .hook = function, .frame = caller.frame, .return_address = caller.return_address};
+    return thread ? site_id(&thread->sites, stack_of(&thread->stacks, &call), NULL) : UNKNOWN_ID;
+}
+
+static void release(struct watch *watch, uintptr_t start, const struct hook *function,
+                    struct heap_caller caller) {
+    int saved_errno = errno;
+    uint32_t site = site_of_free(watch, function, caller);
+    lttng_ust_tracepoint(cbtrace, free, LOAD(watch->block), site);
+    STORE(watch->start, 0);
+    *filter_of(start) &= ~(1U << (watch - watches[0]) / HEAP_BUCKETS);
+    errno = saved_errno;
+}
+
+/* Two threads that first register a block at the same moment both make a watch for it. */
+static void freeing(void *block, struct heap_caller caller) {
+    static const struct hook function = {.symbol = "free", .name = ""};
+    for (struct watch *watch; (watch = find((uintptr_t)block));)
+        release(watch, (uintptr_t)block, &function, caller);
+}
+
+static void *reallocate(void *block, size_t size, realloc_function *real,
+                        struct heap_caller caller) {
+    static const struct hook function = {.symbol = "realloc", .name = ""};
+    uintptr_t start = (uintptr_t)block;
+    struct watch *held[WAYS];
+    int count = 0;
+    while (count < WAYS && (held[count] = find(start)))
+        held[count++]->start = start | MOVING;
+    void *moved = real(block, size);
+    while (count-- > 0)
+        if ((uintptr_t)moved == start || (!moved && size))
+            held[count]->start = start;
+        else
+            release(held[count], start, &function, caller);
+    return moved;
+}
+
+/* Frees went unseen while it was off, so nothing from before is true. */
+static void wipe(struct heap *heap) {
+    madvise(heap->tables, sizeof *heap->tables, MADV_DONTNEED);
+    madvise(watches, WAYS * sizeof *watches, MADV_DONTNEED);
+}
+
+static bool prepare(struct heap *heap) {
+    if (watches)
+        return true;
+    void *memory = mmap(NULL, WAYS * sizeof *watches, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return false;
+    madvise(memory, WAYS * sizeof *watches, MADV_NOHUGEPAGE);
+    heap->freeing = freeing;
+    heap->reallocate = reallocate;
+    watches = memory;
+    return true;
+}
+
+void heap_adjust(void) {
+    struct heap *heap = &the_preload->heap;
+    bool wanted = lttng_ust_tracepoint_enabled(cbtrace, free) && !heap->forbidden &&
+                  !heap->foreign && prepare(heap);
+    int mode = HEAP_TRIAL;
+    if (!wanted) {
+        if (heap->mode != HEAP_OFF) {
+            heap->mode = HEAP_OFF;
+            wipe(heap);
+        }
+    } else if (!atomic_compare_exchange_strong(&heap->mode, &mode, HEAP_ON) && mode == HEAP_OFF) {
+        wipe(heap);
+        heap->mode = HEAP_ON;
+    }
+}
+
+void heap_leave_child(void) {
+    the_preload->heap.mode = HEAP_OFF;
+}

@@ -1,0 +1,15 @@
+/* Follows the heap block that a registration's user_data points into, until it is freed.
+ * Any thread may call it. */
+#pragma once
+
+#include "tracer/pending.h"
+
+/* Fills in what `facts` says of the heap, and watches the block. `waiting` is the registration's
+ * record if it fires only once, else NULL. `frame` is on the calling thread's stack. */
+void heap_follow(struct registration_facts *facts, const struct pending *waiting,
+                 const void *frame);
+
+/* Turns the watch on while its events are recorded, and off otherwise. One thread at a time. */
+void heap_adjust(void);
+
+void heap_leave_child(void);
