@@ -10,11 +10,12 @@
 #define STATUS_OWN_FAILURE 125
 
 static const char usage[] =
-    "Usage: cbtrace record [-o DIR] -- PROGRAM [ARG...]\n\n"
+    "Usage: cbtrace record [-o DIR] [--no-heap] -- PROGRAM [ARG...]\n\n"
     "Runs PROGRAM, records the CUDA host callbacks of it and its descendants, and prints a short\n"
     "report on standard error. Exits as PROGRAM did.\n\n"
     "  -o, --output DIR   a new or empty folder for the trace\n"
-    "                     (default: cbtrace-PROGRAM-DATE-TIME)\n";
+    "                     (default: cbtrace-PROGRAM-DATE-TIME)\n"
+    "  --no-heap          do not follow each user_data from its allocation to its release\n";
 
 static int own_failure(const GError *error) {
     message_line(stderr, "cbtrace: %s", error->message);
@@ -39,7 +40,7 @@ static void conclude(struct session *session, const struct program *program, con
     recording_free(recording);
 }
 
-static int record(const char *output, char **command) {
+static int record(const char *output, bool watch_heap, char **command) {
     g_autoptr(GError) error = NULL;
     struct program program;
     program_prepare(&program, command);
@@ -54,7 +55,7 @@ static int record(const char *output, char **command) {
         return own_failure(error);
     }
 
-    g_auto(GStrv) environment = session_environment(session);
+    g_auto(GStrv) environment = session_environment(session, watch_heap);
     if (program_run(&program, environment, &error)) {
         conclude(session, &program, folder);
         return program.status;
@@ -67,13 +68,22 @@ static int record(const char *output, char **command) {
 
 int command_record(int argc, char **argv) {
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+        {"output", required_argument, NULL, 'o'},
+        {"no-heap", no_argument, NULL, 'H'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
     const char *output = NULL;
+    bool watch_heap = true;
     /* Not GOption: it re-encodes arguments, and the program's own must pass untouched. */
     for (int option; (option = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
         if (option == 'h') {
             fputs(usage, stdout);
             return 0;
+        }
+        if (option == 'H') {
+            watch_heap = false;
+            continue;
         }
         if (option != 'o' || !*optarg) {
             message_line(stderr, "cbtrace record: %s '%s'; see `cbtrace record --help`",
@@ -87,5 +97,5 @@ int command_record(int argc, char **argv) {
         message_line(stderr, "cbtrace record: name a program, as in `cbtrace record -- ./app`");
         return STATUS_OWN_FAILURE;
     }
-    return record(output, argv + optind);
+    return record(output, watch_heap, argv + optind);
 }

@@ -17,7 +17,7 @@ struct session {
 struct session *session_open(const char *folder, GError **error);
 
 /* Ours, with what a program needs in order to be recorded. The caller frees it. */
-char **session_environment(const struct session *session);
+char **session_environment(const struct session *session, bool watch_heap);
 
 /* Stops recording and completes the trace. On failure the trace may lack events. */
 bool session_finish(struct session *session, GError **error);

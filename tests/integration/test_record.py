@@ -129,14 +129,21 @@ def test_the_program_inherits_what_record_was_given(record, probe):
     assert record(Path(shutil.which(probe[0])), *probe[1:], **options).stdout == plain
 
 
-def test_the_environment_gains_four_variables(record):
+def test_the_environment_gains_five_variables(record):
     def variables(text):
         return dict(entry.split("=", 1) for entry in text.split("\0") if entry)
 
     plain = variables(run("/usr/bin/env", "-0").stdout)
     traced = variables(record(Path("/usr/bin/env"), "-0").stdout)
     changed = {name for name in plain | traced if plain.get(name) != traced.get(name)}
-    assert changed == {"LD_PRELOAD", "LTTNG_HOME", "LTTNG_UST_REGISTER_TIMEOUT", "CBTRACE_NOTICES"}
+    ours = {"CBTRACE_NOTICES", "CBTRACE_HEAP"}
+    assert changed == ours | {"LD_PRELOAD", "LTTNG_HOME", "LTTNG_UST_REGISTER_TIMEOUT"}
+
+
+@pytest.mark.parametrize(("flags", "value"), [([], "1"), (["--no-heap"], "0")])
+def test_the_option_alone_decides_on_the_heap_watch(record, flags, value):
+    shown = record(SH, "-c", 'echo "$CBTRACE_HEAP"', flags=flags, env={"CBTRACE_HEAP": "other"})
+    assert shown.stdout == f"{value}\n"
 
 
 def test_other_preloads_are_kept(record):
