@@ -18,6 +18,7 @@ enum event_type {
     EVENT_FIRE,
     EVENT_SPENT,
     EVENT_HOLD,
+    EVENT_FREE,
     EVENT_CONTEXT_ERROR,
     EVENT_UNTRACED,
     EVENT_HEARTBEAT,
@@ -61,13 +62,17 @@ struct event {
         struct {
             uint64_t id, kind, site, context;
             int64_t status;
+            uint64_t user_data, heap, block, block_size, block_offset;
         } callback; /* EVENT_REGISTER, and EVENT_RETIRE to EVENT_SPENT */
         struct {
-            uint64_t id, site, context, age_ns;
+            uint64_t id, site, context, age_ns, node;
         } launch;
         struct {
             uint64_t id, holder, kind, site, count;
         } hold;
+        struct {
+            uint64_t block, site;
+        } free;
         struct {
             const char *reason;
             uint64_t count;

@@ -1,6 +1,6 @@
 #include "analysis/lifecycle.h"
 
-#include "tracepoints/format.h"
+#include "analysis/ledger.h"
 
 /* Older GLib hashes only the low half of a 64-bit key. */
 static guint hash_id(const void *id) {
@@ -31,10 +31,6 @@ static void queue(struct open_callback *callback, uint64_t context, int64_t sinc
     g_hash_table_add(callback->site->contexts, GUINT_TO_POINTER(callback->context));
 }
 
-static uint64_t elapsed(int64_t from_ns, int64_t to_ns) {
-    return to_ns > from_ns ? (uint64_t)to_ns - (uint64_t)from_ns : 0;
-}
-
 void lifecycle_register(struct process *process, const struct event *event) {
     uint64_t id = event->callback.id, kind = event->callback.kind;
     if (g_hash_table_contains(kind == KIND_HOST_NODE ? process->nodes : process->open, &id))
@@ -43,14 +39,16 @@ void lifecycle_register(struct process *process, const struct event *event) {
     site->tally.registered++;
     if (kind <= KIND_USER_OBJECT)
         site->kinds |= 1U << kind;
+    struct loan *loan = ledger_lend(process->ledger, site, event);
     if (kind == KIND_HOST_NODE) {
         struct host_node *node = g_new(struct host_node, 1);
-        *node = (struct host_node){id, site};
+        *node = (struct host_node){id, site, loan};
         g_hash_table_add(process->nodes, node);
         return;
     }
     struct open_callback *callback = open_callback(process, id, site);
     callback->opened_ns = event->time_ns;
+    callback->loan = loan;
     callback->kind = (uint8_t)kind;
     if (kind != KIND_USER_OBJECT)
         queue(callback, event->callback.context, event->time_ns);
@@ -65,6 +63,10 @@ void lifecycle_launch(struct process *process, const struct event *event) {
     struct open_callback *run = open_callback(process, event->launch.id, site);
     run->opened_ns = event->time_ns;
     run->kind = KIND_HOST_NODE;
+    const struct host_node *node = g_hash_table_lookup(process->nodes, &event->launch.node);
+    run->loan = node ? node->loan : NULL;
+    if (run->loan)
+        run->loan->users++;
     int64_t launched_ns = NEVER;
     if (event->launch.age_ns == UNKNOWN_AGE ||
         __builtin_sub_overflow(event->time_ns, event->launch.age_ns, &launched_ns))
@@ -73,6 +75,9 @@ void lifecycle_launch(struct process *process, const struct event *event) {
 }
 
 void lifecycle_retire(struct process *process, const struct event *event) {
+    const struct host_node *node = g_hash_table_lookup(process->nodes, &event->callback.id);
+    if (node)
+        ledger_return(process->ledger, node->loan, event->time_ns);
     g_hash_table_remove(process->nodes, &event->callback.id);
 }
 
@@ -94,7 +99,9 @@ void lifecycle_hold(struct process *process, const struct event *event) {
     }
 }
 
-static void count_refused(struct site *site) {
+static void count_refused(struct site *site, struct loan *loan) {
+    if (loan)
+        loan->rejected = true;
     site->tally.registered--;
     site->tally.rejected++;
 }
@@ -103,13 +110,15 @@ void lifecycle_reject(struct process *process, const struct event *event) {
     const struct host_node *node = g_hash_table_lookup(process->nodes, &event->callback.id);
     const struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
     if (node)
-        count_refused(node->site);
+        count_refused(node->site, node->loan);
     else if (!callback || callback->opened_ns == NEVER)
         process_site(process, UNKNOWN_ID)->tally.rejected++;
     else if (callback->kind == KIND_HOST_NODE)
         callback->site->launched--;
     else
-        count_refused(callback->site);
+        count_refused(callback->site, callback->loan);
+    if (node || callback)
+        ledger_return(process->ledger, node ? node->loan : callback->loan, event->time_ns);
     g_hash_table_remove(node ? process->nodes : process->open, &event->callback.id);
 }
 
@@ -121,6 +130,8 @@ void lifecycle_fire(struct process *process, const struct event *event) {
     site->tally.fired++;
     if (callback->queued_ns != NEVER && callback->fired_ns == NEVER)
         histogram_add(&site->tally.latency, elapsed(callback->queued_ns, event->time_ns));
+    if (callback->fired_ns == NEVER)
+        ledger_run(process->ledger, callback->loan);
     callback->fired_ns = event->time_ns;
     if (event->callback.status) {
         site->fired_with_error++;
@@ -138,5 +149,8 @@ void lifecycle_spent(struct process *process, const struct event *event) {
         callback->site->tally.fired++; /* its `fire` was lost */
     else
         histogram_add(&callback->site->tally.run, elapsed(callback->fired_ns, event->time_ns));
+    if (callback->loan)
+        callback->loan->ran = true;
+    ledger_return(process->ledger, callback->loan, event->time_ns);
     open_callback_free(callback);
 }

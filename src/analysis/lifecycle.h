@@ -14,6 +14,7 @@ struct open_callback {
     int64_t queued_ns; /* where its latency starts */
     int64_t fired_ns;
     GHashTable *holders; /* the set of struct holder; NULL until a user object's first `hold` */
+    struct loan *loan;   /* NULL unless its context is a watched block; a run has its node's */
     uint32_t context;
     uint8_t kind;
 };
@@ -22,6 +23,7 @@ struct open_callback {
 struct host_node {
     uint64_t id;
     struct site *site;
+    struct loan *loan;
 };
 
 /* Has references to one user object. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #define UNKNOWN "(unknown)"
+#define TAIL_CALL "(a tail call, as at the end of a callback)"
 
 struct namer {
     GHashTable *binaries; /* by build id and path */
@@ -60,7 +61,7 @@ static char *definition_of(struct namer *namer, const struct process *process,
 
 /* Fills in the stack and the site, and gives what tells that site from others of the same text. */
 static const char *name_stack(struct namer *namer, const struct process *process,
-                              const struct site *site, struct origin *origin) {
+                              const struct site *site, bool of_free, struct origin *origin) {
     g_autoptr(GPtrArray) owners = g_ptr_array_new();
     for (guint i = 0; i < site->frames->len; i++) {
         struct address address = g_array_index(site->frames, struct address, i);
@@ -73,8 +74,13 @@ static const char *name_stack(struct namer *namer, const struct process *process
     }
     if (!origin->stack->len)
         return "";
-    guint own = first_own_frame(origin->stack, site->api);
+    guint own =
+        of_free ? first_freeing_frame(origin->stack) : first_own_frame(origin->stack, site->api);
     g_ptr_array_remove_range(origin->stack, 0, own);
+    if (!origin->stack->len) {
+        origin->site = TAIL_CALL;
+        return "";
+    }
     const struct frame *frame = origin->stack->pdata[0];
     origin->site = frame->text;
     if (!frame->function)
@@ -83,7 +89,7 @@ static const char *name_stack(struct namer *namer, const struct process *process
 }
 
 static struct origin *origin_new(struct namer *namer, const struct process *process,
-                                 const struct site *site) {
+                                 const struct site *site, bool of_free) {
     struct origin *origin = g_new(struct origin, 1);
     *origin = (struct origin){.site = UNKNOWN, .stack = g_ptr_array_new(), .known = site->api};
     origin->api = g_strdup(site->api ? site->api : UNKNOWN);
@@ -97,19 +103,30 @@ static struct origin *origin_new(struct namer *namer, const struct process *proc
     origin->function = binary_function(binary, site->function.offset, &named);
     if (!named)
         origin->wanted[0] = binary_wanted(binary);
-    const char *source = name_stack(namer, process, site, origin);
+    const char *source = name_stack(namer, process, site, of_free, origin);
     origin->row_key = g_strdup_printf("%s+%" PRIx64 "\n%s\n%s\n%s", binary_identity(binary),
                                       site->function.offset, origin->site, source, site->api);
     return origin;
 }
 
-const struct origin *namer_name(struct namer *namer, const struct process *process,
-                                const struct site *site) {
-    g_autofree char *key = definition_of(namer, process, site);
+static const struct origin *origin_of(struct namer *namer, const struct process *process,
+                                      const struct site *site, bool of_free) {
+    g_autofree char *definition = definition_of(namer, process, site);
+    g_autofree char *key = g_strconcat(of_free ? "free " : "call ", definition, NULL);
     struct origin *origin = g_hash_table_lookup(namer->origins, key);
     if (!origin) {
-        origin = origin_new(namer, process, site);
+        origin = origin_new(namer, process, site, of_free);
         g_hash_table_insert(namer->origins, g_steal_pointer(&key), origin);
     }
     return origin;
+}
+
+const struct origin *namer_name(struct namer *namer, const struct process *process,
+                                const struct site *site) {
+    return origin_of(namer, process, site, false);
+}
+
+const struct origin *namer_name_free(struct namer *namer, const struct process *process,
+                                     const struct site *site) {
+    return origin_of(namer, process, site, true);
 }

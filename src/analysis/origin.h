@@ -21,3 +21,7 @@ struct namer *namer_new(void);
 void namer_free(struct namer *namer);
 const struct origin *namer_name(struct namer *namer, const struct process *process,
                                 const struct site *site);
+
+/* For the site of a `free`. Its stack is empty if no frame of it is the program's own. */
+const struct origin *namer_name_free(struct namer *namer, const struct process *process,
+                                     const struct site *site);

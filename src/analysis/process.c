@@ -1,5 +1,6 @@
 #include "analysis/process.h"
 
+#include "analysis/ledger.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
 
@@ -31,6 +32,8 @@ struct process *process_new(uint32_t tag) {
         .open = id_set_new(open_callback_free),
         .nodes = id_set_new(g_free),
         .untraced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .ledger = ledger_new(),
+        .exit_ns = NEVER,
         .first_ns = NEVER,
         .last_ns = NEVER,
         .blind_until_ns = NEVER,
@@ -47,6 +50,7 @@ void process_free(struct process *process) {
     g_hash_table_unref(process->open);
     g_hash_table_unref(process->nodes);
     g_hash_table_unref(process->untraced);
+    ledger_free(process->ledger);
     g_free(process);
 }
 
@@ -146,6 +150,7 @@ static void on_context_error(struct process *process, const struct event *event)
 }
 
 static void on_exit_event(struct process *process, const struct event *event) {
+    process->exit_ns = event->time_ns;
     process->ending = event->exit.manner == EXIT_NORMAL ? ENDING_EXITED : ENDING_EXITED_IMMEDIATELY;
 }
 
@@ -161,6 +166,7 @@ static void (*const handlers[])(struct process *, const struct event *) = {
     [EVENT_REJECT] = lifecycle_reject,
     [EVENT_FIRE] = lifecycle_fire,
     [EVENT_SPENT] = lifecycle_spent,
+    [EVENT_FREE] = ledger_release,
     [EVENT_CONTEXT_ERROR] = on_context_error,
     [EVENT_UNTRACED] = on_untraced,
     [EVENT_HEARTBEAT] = on_heartbeat,

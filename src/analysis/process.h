@@ -1,6 +1,6 @@
 /* What the events of one process add up to. A callback is forgotten once it has returned, so memory
- * follows the sites and the callbacks still open. Nothing is named or judged here, as definitions
- * may come late. A process owns all it points to. One thread at a time. */
+ * follows the sites, the callbacks still open and the blocks not freed. Nothing is named or judged
+ * here, as definitions may come late. A process owns all it points to. One thread at a time. */
 #pragma once
 
 #include "analysis/event.h"
@@ -9,6 +9,10 @@
 #include <stdbool.h>
 
 #define NEVER INT64_MIN
+
+static inline uint64_t elapsed(int64_t from_ns, int64_t to_ns) {
+    return to_ns > from_ns ? (uint64_t)to_ns - (uint64_t)from_ns : 0;
+}
 
 struct module {
     char *path;
@@ -29,7 +33,9 @@ struct site {
     struct tally tally;
     uint64_t launched; /* runs of host nodes, less the refused */
     uint64_t fired_with_error;
-    int error_status; /* the latest */
+    int error_status;         /* the latest */
+    bool frees;               /* some block that was registered here has been freed */
+    uint64_t slowest_free_ns; /* from the end of a registration to the free of its block */
 };
 
 struct context {
@@ -54,7 +60,9 @@ struct process {
     GHashTable *open;                       /* the set of struct open_callback */
     GHashTable *nodes;                      /* the set of struct host_node */
     GHashTable *untraced;                   /* reason -> uint64_t * */
+    struct ledger *ledger;
     int64_t first_ns, last_ns;
+    int64_t exit_ns; /* NEVER without an `exit` event */
     bool has_heartbeat;
     uint32_t beat;
     bool skipped_beats;

@@ -17,6 +17,7 @@ static void finding_free(void *data) {
     struct finding *finding = data;
     commonest_clear(&finding->from);
     g_clear_pointer(&finding->holders, g_ptr_array_unref);
+    evidence_clear(&finding->evidence);
     g_free(finding);
 }
 
@@ -43,13 +44,17 @@ struct result *result_new(void) {
         .findings = g_ptr_array_new_with_free_func(finding_free),
         .processes = array_of(sizeof(struct process_summary), process_summary_clear),
         .not_judged = array_of(sizeof(struct counted_reason), counted_reason_clear),
+        .contexts.not_judged = array_of(sizeof(struct counted_reason), counted_reason_clear),
         .untraced = array_of(sizeof(struct counted_reason), counted_reason_clear),
+        .suppressed = array_of(sizeof(struct suppression), NULL),
         .commands = g_ptr_array_new_with_free_func(g_free),
         .notes = g_ptr_array_new_with_free_func(g_free),
         .namer = namer_new(),
         .rows_by_key = g_hash_table_new(g_str_hash, g_str_equal),
         .findings_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .origins = g_hash_table_new(NULL, NULL),
+        .cited = g_hash_table_new(NULL, NULL),
+        .cited_by_block = g_hash_table_new(NULL, NULL),
         .first_ns = INT64_MAX,
         .last_ns = NEVER,
     };
@@ -62,11 +67,15 @@ void result_free(struct result *result) {
     g_array_unref(result->processes);
     g_array_unref(result->not_judged);
     g_array_unref(result->untraced);
+    g_array_unref(result->suppressed);
     g_ptr_array_unref(result->commands);
     g_ptr_array_unref(result->notes);
     g_hash_table_unref(result->rows_by_key);
     g_hash_table_unref(result->findings_by_key);
     g_hash_table_unref(result->origins);
+    g_hash_table_unref(result->cited);
+    g_hash_table_unref(result->cited_by_block);
+    g_array_unref(result->contexts.not_judged);
     namer_free(result->namer);
     g_free(result);
 }
@@ -143,6 +152,10 @@ struct finding *result_accuse(struct result *result, const struct site *site,
 void result_withhold(struct result *result, const struct site *site, const char *reason) {
     result_row(result, site)->not_judged++;
     count_reason(result->not_judged, reason, 1);
+}
+
+void result_pass_over(struct result *result, const char *reason, uint64_t contexts) {
+    count_reason(result->contexts.not_judged, reason, contexts);
 }
 
 void result_add_recording(struct result *result, const struct recording *recording) {

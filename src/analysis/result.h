@@ -3,6 +3,7 @@
  * finished, any may read it. */
 #pragma once
 
+#include "analysis/evidence.h"
 #include "analysis/holders.h"
 #include "analysis/model.h"
 #include "analysis/recording.h"
@@ -44,6 +45,7 @@ struct finding {
     uint64_t count;
     int status;         /* the CUDA error behind it; 0 if none */
     GPtrArray *holders; /* struct holder_summary; NULL unless it is about user objects */
+    struct evidence evidence;
 };
 
 struct counted_reason {
@@ -59,10 +61,20 @@ struct process_summary {
     uint64_t registered, rejected, fired;
 };
 
+/* What one line of a suppression file hid. */
+struct suppression {
+    const struct rule *rule; /* borrowed */
+    uint64_t findings, count;
+};
+
 struct result {
     struct {
         uint64_t registered, rejected, fired, never_fired, pending, not_judged;
     } totals; /* of the rows */
+    struct {
+        uint64_t judged;
+        GArray *not_judged; /* struct counted_reason, the commonest first */
+    } contexts;             /* one for each registration, accepted or not */
     struct losses losses;
     bool incomplete;      /* events may be missing that nothing counted */
     uint64_t duration_ns; /* from the first event to the last */
@@ -71,13 +83,15 @@ struct result {
     GArray *processes;    /* struct process_summary */
     GArray *not_judged;   /* struct counted_reason */
     GArray *untraced;     /* struct counted_reason; a count of 0 means unknown */
+    GArray *suppressed;   /* struct suppression */
     GPtrArray *commands;  /* char *: what was recorded */
     GPtrArray *notes;     /* char *: sentences */
 
     /* For building only. */
     struct namer *namer;
     GHashTable *rows_by_key, *findings_by_key;
-    GHashTable *origins; /* by struct site, of the process being added */
+    GHashTable *origins;                /* by struct site, of the process being added */
+    GHashTable *cited, *cited_by_block; /* its loans in findings, and how many each block has */
     int64_t first_ns, last_ns;
 };
 
@@ -100,6 +114,7 @@ struct row *result_row(struct result *result, const struct site *site);
 struct finding *result_accuse(struct result *result, const struct site *site,
                               const struct finding_type *type, uint64_t count);
 void result_withhold(struct result *result, const struct site *site, const char *reason);
+void result_pass_over(struct result *result, const char *reason, uint64_t contexts);
 
 const char *severity_name(enum severity severity);
 

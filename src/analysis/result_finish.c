@@ -1,5 +1,7 @@
 #include "analysis/result.h"
 
+#include "analysis/findings/findings.h"
+
 static int larger_first(uint64_t a, uint64_t b) {
     return (a < b) - (a > b);
 }
@@ -27,6 +29,12 @@ static int compare_findings(const void *left, const void *right) {
     if (!order)
         order = compare_origins(a->from.origin, b->from.origin);
     return order ? order : strcmp(a->type->meaning, b->type->meaning);
+}
+
+static int compare_reasons(const void *left, const void *right) {
+    const struct counted_reason *a = left, *b = right;
+    int order = larger_first(a->count, b->count);
+    return order ? order : strcmp(a->reason, b->reason);
 }
 
 static void sort_holders(struct result *result) {
@@ -66,6 +74,9 @@ void result_finish(struct result *result) {
     }
     if (result->last_ns > result->first_ns)
         result->duration_ns = (uint64_t)result->last_ns - (uint64_t)result->first_ns;
+    for (guint i = 0; i < result->findings->len; i++)
+        grade_not_freed(result->findings->pdata[i]);
+    g_array_sort(result->contexts.not_judged, compare_reasons);
     g_ptr_array_sort(result->rows, compare_rows);
     g_ptr_array_sort(result->findings, compare_findings);
     sort_holders(result);

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "analysis/ending.h"
+#include "analysis/gate/rule.h"
 #include "report/typeset.h"
 #include <inttypes.h>
 #include <json.h>
@@ -59,9 +60,9 @@ static void put_origin(json_object *object, const struct origin *origin) {
     put_text(object, "api", origin->api);
 }
 
-static void put_stack(json_object *object, const struct origin *origin) {
-    json_object *stack = put(object, "stack", json_object_new_array());
-    for (guint i = 0; i < origin->stack->len; i++) {
+static void put_frames(json_object *object, const char *key, const struct origin *origin) {
+    json_object *stack = put(object, key, origin ? json_object_new_array() : NULL);
+    for (guint i = 0; origin && i < origin->stack->len; i++) {
         const struct frame *frame = origin->stack->pdata[i];
         g_autofree char *offset = g_strdup_printf("0x%" PRIx64, frame->offset);
         json_object *entry = append_object(stack);
@@ -73,6 +74,24 @@ static void put_stack(json_object *object, const struct origin *origin) {
         put_text(entry, "offset", offset);
         put_flag(entry, "inlined", frame->inlined);
     }
+}
+
+static void put_stack(json_object *object, const struct origin *origin) {
+    put_frames(object, "stack", origin);
+}
+
+static void put_evidence(json_object *object, const struct evidence *evidence) {
+    bool known = evidence->sample_count;
+    put(object, "bytes", known ? json_object_new_uint64(evidence->bytes) : NULL);
+    put(object, "bytes_per_second", known ? json_object_new_uint64(evidence_rate(evidence)) : NULL);
+    json_object *samples = put(object, "sample_pointers", json_object_new_array());
+    for (guint i = 0; i < evidence->sample_count; i++) {
+        g_autofree char *pointer = g_strdup_printf("0x%" PRIx64, evidence->samples[i]);
+        json_object_array_add(samples, text_or_null(pointer));
+    }
+    const struct origin *freed_at = evidence->freed_at.origin;
+    put_text(object, "free_site", freed_at ? freed_at->site : NULL);
+    put_frames(object, "free_stack", freed_at);
 }
 
 static void put_holders(json_object *object, const GPtrArray *holders) {
@@ -128,7 +147,7 @@ static void fill_finding(json_object *object, const struct finding *finding) {
     put_text(object, "severity", severity_name(finding->type->severity));
     put_origin(object, finding->from.origin);
     put_count(object, "count", finding->count);
-    put_text(object, "bytes", NULL);
+    put_evidence(object, &finding->evidence);
     put_unless_zero(object, "status", finding->status);
     put_text(object, "cure", finding->type->cure);
     put_holders(object, finding->holders);
@@ -153,6 +172,19 @@ static void put_reasons(json_object *report, const char *key, const GArray *reas
         json_object *object = append_object(array);
         put_text(object, "reason", reason->reason);
         put_unless_zero(object, "count", (int64_t)reason->count);
+    }
+}
+
+static void put_suppressed(json_object *report, const GArray *suppressed) {
+    json_object *array = put(report, "suppressed", json_object_new_array());
+    for (guint i = 0; i < suppressed->len; i++) {
+        const struct suppression *each = &g_array_index(suppressed, struct suppression, i);
+        json_object *object = append_object(array);
+        put_text(object, "rule", each->rule->text);
+        put_text(object, "file", each->rule->file);
+        put_count(object, "line", each->rule->line);
+        put_count(object, "findings", each->findings);
+        put_count(object, "count", each->count);
     }
 }
 
@@ -184,10 +216,14 @@ void write_json(const struct result *result, const struct report_options *option
     put_texts(report, "notes", result->notes);
     put_reasons(report, "untraced", result->untraced);
     put_reasons(report, "not_judged", result->not_judged);
+    json_object *contexts = put(report, "contexts", json_object_new_object());
+    put_count(contexts, "judged", result->contexts.judged);
+    put_reasons(contexts, "not_judged", result->contexts.not_judged);
     if (options->parts & PART_LEAKS) {
         json_object *findings = put(report, "findings", json_object_new_array());
         for (guint i = 0; i < result->findings->len; i++)
             fill_finding(append_object(findings), result->findings->pdata[i]);
+        put_suppressed(report, result->suppressed);
         put_live_objects(report, result->rows);
     }
     if (options->parts & PART_LATENCY) {

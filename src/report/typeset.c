@@ -17,6 +17,18 @@ struct figure figure_count(uint64_t count) {
     return figure;
 }
 
+struct figure figure_bytes(uint64_t bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    for (; value >= 1023.5; unit++)
+        value /= 1024;
+    struct figure figure;
+    g_snprintf(figure.text, sizeof figure.text, "%.*f %s", unit && value < 99.95, value,
+               units[unit]);
+    return figure;
+}
+
 struct figure figure_duration(uint64_t ns) {
     static const struct {
         const char *name;
@@ -115,6 +127,8 @@ void append_wrapped(GString *out, size_t indent, const char *text) {
             space--;
         if (space > line)
             end = space;
+        else if (memchr(line, '/', strcspn(line, " ")) && *end)
+            end = line + strcspn(line, " ");
         g_string_append_len(out, line, end - line);
         g_string_append_c(out, '\n');
         line = end + strspn(end, " ");

@@ -14,6 +14,7 @@ struct figure {
 
 struct figure figure_count(uint64_t count); /* "12,345" */
 struct figure figure_duration(uint64_t ns); /* "41.2 ms" */
+struct figure figure_bytes(uint64_t bytes); /* "46.9 KiB" */
 
 /* Valid UTF-8 that cannot steer a terminal: other bytes and control characters become \xNN. */
 char *printable(const char *text);
@@ -26,5 +27,6 @@ size_t width_of(const char *text);
 char *fitted(const char *name, size_t width);
 
 /* Appends the text, printable, in lines that fit the page. `out` already stands `indent` columns
- * into the first of them. */
+ * into the first of them. A path that is too long for a line stays whole, so that it can be
+ * pasted. */
 void append_wrapped(GString *out, size_t indent, const char *text);

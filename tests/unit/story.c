@@ -32,7 +32,8 @@ void tell_site(struct story *story, uint32_t site, uint64_t function, uint64_t a
 }
 
 void tell_register(struct story *story, uint64_t id, uint32_t site) {
-    TELL(story, EVENT_REGISTER, .callback = {id, KIND_HOST_FUNCTION, site, 1, 0});
+    TELL(story, EVENT_REGISTER,
+         .callback = {.id = id, .kind = KIND_HOST_FUNCTION, .site = site, .context = 1});
 }
 
 void tell_run(struct story *story, uint64_t id) {
@@ -45,7 +46,7 @@ void tell_kind(struct story *story, uint64_t id, enum callback_kind kind, uint32
 }
 
 void tell_launch(struct story *story, uint64_t id, uint32_t site, uint64_t age_ns) {
-    TELL(story, EVENT_LAUNCH, .launch = {id, site, 1, age_ns});
+    TELL(story, EVENT_LAUNCH, .launch = {.id = id, .site = site, .context = 1, .age_ns = age_ns});
 }
 
 void tell_hold(struct story *story, uint64_t id, uint64_t holder, enum holder_kind kind,

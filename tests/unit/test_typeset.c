@@ -28,6 +28,16 @@ static void a_long_name_keeps_its_file_and_line(void **state) {
     assert_string_equal(name, "app::Queue<…>::push (queue.h:12)");
 }
 
+static void a_long_path_stays_on_one_line(void **state) {
+    (void)state;
+    g_autofree char *name = g_strnfill(PAGE_WIDTH, 'x');
+    g_autofree char *note = g_strdup_printf("Keep /opt/%s/app for names.", name);
+    g_autofree char *expected = g_strdup_printf("Keep\n  /opt/%s/app\n  for names.\n", name);
+    g_autoptr(GString) out = g_string_new("");
+    append_wrapped(out, 2, note);
+    assert_string_equal(out->str, expected);
+}
+
 static void any_name_can_be_made_to_fit(void **state) {
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -45,6 +55,7 @@ int main(void) {
         cmocka_unit_test(units_scale),
         cmocka_unit_test(troublesome_bytes_are_escaped),
         cmocka_unit_test(a_long_name_keeps_its_file_and_line),
+        cmocka_unit_test(a_long_path_stays_on_one_line),
         cmocka_unit_test(any_name_can_be_made_to_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,15 @@
 
 void findings_search(const struct process *process, struct result *result);
 
+void find_used_after_free(const struct process *process, struct result *result);
 void find_never_fired(const struct process *process, struct result *result);
 void find_never_destroyed(const struct process *process, struct result *result);
+void find_not_freed(const struct process *process, struct result *result);
+void find_growing(const struct process *process, struct result *result);
 void find_fired_with_error(const struct process *process, struct result *result);
+
+/* After the judges: how many contexts were judged, and why the others were not. */
+void count_contexts(const struct process *process, struct result *result);
+
+/* After the last process: makes an error of a leak that has enough blocks. */
+void grade_not_freed(struct finding *finding);

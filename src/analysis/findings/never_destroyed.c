@@ -1,5 +1,6 @@
 #include "analysis/findings/findings.h"
 
+#include "analysis/findings/contexts.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
 
@@ -98,6 +99,7 @@ static void judge(const struct process *process, struct result *result,
         struct finding *finding =
             result_accuse(result, object->site, type_of(process, object->holders), 1);
         name_holders(process, result, object, finding->count, &finding->holders);
+        cite_stranded(process, result, finding, object->loan);
     } else {
         row->pending++;
         row->live.count++;

@@ -1,5 +1,6 @@
 #include "analysis/findings/findings.h"
 
+#include "analysis/findings/contexts.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
 
@@ -71,7 +72,10 @@ void find_never_fired(const struct process *process, struct result *result) {
             result_row(result, callback->site)->pending++;
         } else {
             result_row(result, callback->site)->never_fired++;
+            if (callback->loan && callback->loan->misused)
+                continue; /* its node has the graver finding, which may be why it never ran */
             struct finding *finding = result_accuse(result, callback->site, cause, 1);
+            cite_stranded(process, result, finding, callback->loan);
             if (context && cause == &context_error)
                 finding->status = context->status;
         }

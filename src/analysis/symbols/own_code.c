@@ -21,6 +21,25 @@ static const char *const toolkit_libraries[] = {
     NULL,
 };
 
+/* What stands between a program's `delete` or drop and the free itself. */
+static const char *const freeing_functions[] = {
+    "operator delete*", "*__rust_dealloc",
+    "*__rust_realloc",  "*__rdl_dealloc",
+    "*__rdl_realloc",   "alloc::*",
+    "<alloc::*",        "core::ptr::drop_in_place*",
+    "core::mem::drop*", NULL,
+};
+
+static const char *const freeing_sources[] = {
+    "*/library/alloc/src/*",         "*/library/core/src/*", "*/library/std/src/alloc.rs",
+    "*/library/std/src/sys/*alloc*", "*/include/c++/*",      NULL,
+};
+
+static const char *const freeing_libraries[] = {
+    "*/libc.so*",   "*/libc-2.*.so",   "*/libpthread*.so*", "*/libstdc++.so*",
+    "*/libc++.so*", "*/libc++abi.so*", "*/libcbtrace*.so*", NULL,
+};
+
 static bool matches_any(const char *const *patterns, const char *path) {
     for (; path && *patterns; patterns++)
         if (g_pattern_match_simple(*patterns, path))
@@ -59,4 +78,16 @@ guint first_own_frame(const GPtrArray *frames, const char *api) {
             return i;
     }
     return 0;
+}
+
+guint first_freeing_frame(const GPtrArray *frames) {
+    for (guint i = 0; i < frames->len; i++) {
+        const struct frame *frame = frames->pdata[i];
+        if (!matches_any(freeing_functions, frame->function) &&
+            !matches_any(freeing_sources, frame->file) &&
+            !matches_any(freeing_libraries, frame->module) &&
+            !matches_any(toolkit_libraries, frame->module))
+            return i;
+    }
+    return frames->len;
 }

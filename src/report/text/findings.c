@@ -1,6 +1,7 @@
 #include "report/text/page.h"
 
 #include "tracepoints/format.h"
+#include <inttypes.h>
 
 #define LABEL_WIDTH 12
 
@@ -62,6 +63,25 @@ static void write_holders(struct page *page, const GPtrArray *holders) {
     page_say_rest(page, holders->len, page->most_holders, "holder", "s");
 }
 
+static void write_evidence(struct page *page, const struct evidence *evidence) {
+    if (evidence->freed_at.origin) {
+        write_name(page, "freed at", evidence->freed_at.origin->site);
+        write_callers(page, evidence->freed_at.origin->stack);
+    }
+    if (evidence->bytes) {
+        write_label(page, "memory");
+        g_string_append_printf(page->out, "%s, or %s a second\n",
+                               figure_bytes(evidence->bytes).text,
+                               figure_bytes(evidence_rate(evidence)).text);
+    }
+    if (!evidence->sample_count)
+        return;
+    write_label(page, "such as");
+    for (guint i = 0; i < evidence->sample_count; i++)
+        g_string_append_printf(page->out, "%s0x%" PRIx64, i ? ", " : "", evidence->samples[i]);
+    g_string_append_c(page->out, '\n');
+}
+
 static void write_finding(struct page *page, const struct finding *finding) {
     const struct finding_type *type = finding->type;
     g_autofree char *label = g_strconcat(severity_name(type->severity), ": ", NULL);
@@ -73,6 +93,7 @@ static void write_finding(struct page *page, const struct finding *finding) {
     write_origin(page, finding->from.origin);
     if (finding->holders)
         write_holders(page, finding->holders);
+    write_evidence(page, &finding->evidence);
     if (finding->status) {
         write_label(page, "status");
         g_string_append_printf(page->out, "CUDA error %d\n", finding->status);
@@ -102,4 +123,19 @@ void write_live_objects(struct page *page) {
         write_holders(page, live->holders);
     }
     page_say_rest(page, groups, page->most_findings, "site", "s");
+}
+
+void write_contexts(struct page *page) {
+    const GArray *reasons = page->result->contexts.not_judged;
+    if (!page->result->contexts.judged && !reasons->len)
+        return;
+    g_autoptr(GString) others = g_string_new("");
+    for (guint i = 0; i < reasons->len; i++) {
+        const struct counted_reason *reason = &g_array_index(reasons, struct counted_reason, i);
+        g_string_append_printf(others, "%s%s %s", i ? "; " : " Not judged: ", COUNT(reason->count),
+                               reason->reason);
+    }
+    g_string_append_c(page->out, '\n');
+    page_paragraph(page, DIM, "contexts: ", "%s judged.%s%s", COUNT(page->result->contexts.judged),
+                   others->str, reasons->len ? "." : "");
 }

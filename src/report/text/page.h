@@ -42,4 +42,6 @@ void list_count(GString *list, uint64_t count, const char *what);
 /* The larger sections. */
 void write_findings(struct page *page);
 void write_live_objects(struct page *page);
+void write_contexts(struct page *page);
+void write_suppressed(struct page *page);
 void write_table(struct page *page);

@@ -134,7 +134,9 @@ void write_text(const struct result *result, const struct report_options *option
     write_gaps(&page);
     if (options->parts & PART_LEAKS) {
         write_findings(&page);
+        write_suppressed(&page);
         write_live_objects(&page);
+        write_contexts(&page);
     }
     if (options->parts & PART_LATENCY)
         write_table(&page);
