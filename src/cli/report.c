@@ -1,6 +1,8 @@
 #include "report/report.h"
 #include "analysis/analysis.h"
+#include "analysis/gate/suppress.h"
 #include "cli/commands.h"
+#include "cli/fail_on.h"
 #include "cli/message.h"
 
 #include <errno.h>
@@ -8,21 +10,29 @@
 #include <string.h>
 #include <unistd.h>
 
+#define STATUS_CONDITION_HOLDS 1
 #define STATUS_TROUBLE 2
 
 static const char usage[] =
-    "Usage: cbtrace report [--format FORMAT] [--only PART] [-o FILE] TRACE...\n\n"
+    "Usage: cbtrace report [--format FORMAT] [--only PART] [-o FILE]\n"
+    "                      [--fail-on CONDITION]... [--suppress FILE]... TRACE...\n\n"
     "Shows the findings and each callback's latency. A TRACE is a folder made by `cbtrace record`\n"
     "or by an LTTng session; several are merged.\n\n"
     "  --format FORMAT    %s; the first is the default\n"
     "  --only PART        latency (the table) or leaks (the findings)\n"
-    "  -o, --output FILE  write there, not to standard output\n\n"
+    "  -o, --output FILE  write there, not to standard output\n"
+    "  --fail-on CONDITION\n"
+    "                     exit 1 on errors, warnings, lost (events), a kind of finding such as\n"
+    "                     not-freed, or a bound such as 'p99>2ms' or 'run.max>0.5s'\n"
+    "  --suppress FILE    hide the findings that its lines match, such as leak:on_copied\n\n"
     "Example: cbtrace report --format json -o report.json my-trace\n";
 
 struct request {
     const struct report_format *format;
     enum report_part parts;
     const char *output;
+    GArray *conditions; /* struct condition */
+    GPtrArray *rules;   /* struct rule */
     bool help;
 };
 
@@ -50,11 +60,22 @@ static char *choose_part(struct request *request, const char *name) {
     return NULL;
 }
 
+static char *add_condition(struct request *request, const char *text) {
+    struct condition condition;
+    g_autofree char *complaint = condition_parse(text, &condition);
+    if (complaint)
+        return g_strdup_printf("bad --fail-on '%s': %s", text, complaint);
+    g_array_append_val(request->conditions, condition);
+    return NULL;
+}
+
 static char *parse(int argc, char **argv, struct request *request) {
     static const struct option options[] = {
         {"format", required_argument, NULL, 'f'},
         {"only", required_argument, NULL, 'p'},
         {"output", required_argument, NULL, 'o'},
+        {"fail-on", required_argument, NULL, 'c'},
+        {"suppress", required_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -64,6 +85,10 @@ static char *parse(int argc, char **argv, struct request *request) {
             complaint = choose_format(request, optarg);
         else if (flag == 'p')
             complaint = choose_part(request, optarg);
+        else if (flag == 'c')
+            complaint = add_condition(request, optarg);
+        else if (flag == 's')
+            complaint = rules_load(request->rules, optarg);
         else if (flag == 'o')
             request->output = optarg;
         else if (flag == 'h')
@@ -115,8 +140,18 @@ static bool answer(const struct request *request, const struct result *result) {
     return !fault;
 }
 
+static int judge(const GArray *conditions, const struct result *result) {
+    bool holds = false;
+    for (guint i = 0; i < conditions->len; i++)
+        holds |= fail_on(&g_array_index(conditions, struct condition, i), result);
+    return holds ? STATUS_CONDITION_HOLDS : 0;
+}
+
 int command_report(int argc, char **argv) {
-    struct request request = {.format = report_formats, .parts = PART_ALL};
+    g_autoptr(GArray) conditions = g_array_new(FALSE, FALSE, sizeof(struct condition));
+    g_autoptr(GPtrArray) rules = rules_new();
+    struct request request = {
+        .format = report_formats, .parts = PART_ALL, .conditions = conditions, .rules = rules};
     g_autofree char *complaint = parse(argc, argv, &request);
     if (complaint) {
         message_line(stderr, "cbtrace report: %s; see `cbtrace report --help`", complaint);
@@ -130,9 +165,10 @@ int command_report(int argc, char **argv) {
     struct result *result = read_traces((const char *const *)argv + optind);
     if (!result)
         return STATUS_TROUBLE;
-    bool answered = answer(&request, result);
+    suppress_findings(result, rules);
+    int status = answer(&request, result) ? judge(conditions, result) : STATUS_TROUBLE;
     result_free(result);
-    return answered ? 0 : STATUS_TROUBLE;
+    return status;
 }
 
 bool report_summary(const char *trace_folder, FILE *out) {

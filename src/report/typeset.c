@@ -127,7 +127,7 @@ void append_wrapped(GString *out, size_t indent, const char *text) {
             space--;
         if (space > line)
             end = space;
-        else if (memchr(line, '/', strcspn(line, " ")) && *end)
+        else if (*end && line[strspn(line, "('.")] == '/')
             end = line + strcspn(line, " ");
         g_string_append_len(out, line, end - line);
         g_string_append_c(out, '\n');

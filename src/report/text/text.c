@@ -5,6 +5,13 @@ static bool has_gaps(const struct result *result) {
            result->totals.not_judged;
 }
 
+static bool hides_findings(const struct result *result) {
+    for (guint i = 0; i < result->suppressed->len; i++)
+        if (g_array_index(result->suppressed, struct suppression, i).findings)
+            return true;
+    return false;
+}
+
 static void write_verdict(struct page *page) {
     const struct result *result = page->result;
     uint64_t errors = 0;
@@ -14,6 +21,8 @@ static void write_verdict(struct page *page) {
     g_autoptr(GString) verdict = g_string_new("");
     list_count(verdict, errors, errors == 1 ? "error" : "errors");
     list_count(verdict, warnings, warnings == 1 ? "warning" : "warnings");
+    if (!verdict->len && hides_findings(result))
+        g_string_append(verdict, "No problems but those suppressed");
     if (!verdict->len)
         g_string_append(verdict, has_gaps(result) ? "No problems in what was recorded"
                                                   : "No problems found");
