@@ -25,6 +25,8 @@ __attribute__((constructor)) static void at_load(void) {
 }
 
 __attribute__((destructor)) static void at_unload(void) {
-    plugin_run();
+    /* At exit, unlike at dlclose, the driver has shut down already. */
+    if (cudaStreamQuery(NULL) != cudaErrorCudartUnloading)
+        plugin_run();
 }
 #endif

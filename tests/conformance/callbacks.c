@@ -30,7 +30,7 @@ void callbacks_run_in_order(void) {
             rig_spin_us(rig_streams[0], 100);
     }
     rig_drain();
-    CHECK(runs == 4000);
+    CHECK_EQUAL(4000, runs);
 }
 
 void bad_registrations_are_refused(void) {
@@ -42,7 +42,7 @@ void bad_registrations_are_refused(void) {
     FAILS_WITH(cudaErrorInvalidValue, cudaStreamAddCallback(stream, NULL, NULL, 0));
     FAILS_WITH(cudaErrorInvalidValue, cudaStreamAddCallback(stream, runtime_in_turn, NULL, 1));
     rig_drain();
-    CHECK(runs == 0);
+    CHECK_EQUAL(0, runs);
 }
 
 void host_function_v2_runs(void) {
@@ -58,7 +58,7 @@ void host_function_v2_runs(void) {
     CUDA_OK(launch(rig_streams[0], count, &runs, 0));
     CUDA_OK(launch(rig_streams[0], count, &runs, 1));
     rig_drain();
-    CHECK(runs == 2);
+    CHECK_EQUAL(2, runs);
 }
 
 static void note_thread(void *thread) {
@@ -83,7 +83,7 @@ void one_callback_thread_per_context(void) {
     CHECK(runs == 0 && !pthread_equal(threads[0], threads[2]));
     gate_open();
     rig_drain();
-    CHECK(runs == 1);
+    CHECK_EQUAL(1, runs);
 }
 
 void gpu_moves_while_callback_thread_is_held(void) {
@@ -94,18 +94,23 @@ void gpu_moves_while_callback_thread_is_held(void) {
     CUDA_OK(cuEventRecord(event, rig_streams[1]));
     CUDA_OK(cuLaunchHostFunc(rig_streams[1], count, &runs));
     CUDA_OK(cuEventSynchronize(event));
-    CHECK(runs == 0);
+    CHECK_EQUAL(0, runs);
     gate_open();
     rig_drain();
-    CHECK(runs == 1);
+    CHECK_EQUAL(1, runs);
 }
 
+static CUcontext own_context;
+
 static void call_cuda(void *pinned) {
+    unsigned flags;
     CUcontext context;
     void *memory;
     FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuCtxGetCurrent(&context));
     FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuMemFreeHost(pinned));
-    FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuStreamSynchronize(rig_streams[1]));
+    FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuStreamSynchronize(rig_streams[0]));
+    FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuCtxGetFlags(&flags));
+    FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuCtxPushCurrent(own_context));
     FAILS_WITH(cudaErrorNotPermitted, cudaMalloc(&memory, 16));
     FAILS_WITH(cudaErrorNotPermitted, cudaLaunchHostFunc(rig_streams[1], count, &runs));
     runs++;
@@ -113,8 +118,33 @@ static void call_cuda(void *pinned) {
 
 void calls_from_callbacks_are_refused(void) {
     void *pinned;
+    CUDA_OK(cuCtxGetCurrent(&own_context));
     CUDA_OK(cudaMallocHost(&pinned, 64));
     CUDA_OK(cuLaunchHostFunc(rig_streams[0], call_cuda, pinned));
     rig_drain();
-    CHECK(runs == 1);
+    CHECK_EQUAL(1, runs);
+}
+
+static void ask_cuda(void *event) {
+    int version;
+    const char *name;
+    void *function;
+    CUDA_OK(cuInit(0));
+    CUDA_OK(cuDriverGetVersion(&version));
+    CUDA_OK(cuGetErrorName(CUDA_SUCCESS, &name));
+    CUDA_OK(cuGetProcAddress("cuInit", &function, 12000, 0, NULL));
+    CUDA_OK(cuEventQuery(event));
+    CUDA_OK(cuStreamQuery(rig_streams[1]));
+    runs++;
+}
+
+void callbacks_and_destructors_may_ask_a_little(void) {
+    CUevent event;
+    CUuserObject object;
+    CUDA_OK(cuEventCreate(&event, 0));
+    CUDA_OK(cuLaunchHostFunc(rig_streams[0], ask_cuda, event));
+    rig_drain();
+    CUDA_OK(cuUserObjectCreate(&object, event, ask_cuda, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
+    CUDA_OK(cuUserObjectRelease(object, 1));
+    await_count(&runs, 2);
 }

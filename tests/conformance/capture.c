@@ -24,7 +24,7 @@ static void end_broken(CUstream stream) {
     CUstreamCaptureStatus status;
     CUgraph graph;
     CUDA_OK(cuStreamIsCapturing(stream, &status));
-    CHECK(status == CU_STREAM_CAPTURE_STATUS_INVALIDATED);
+    CHECK_EQUAL(CU_STREAM_CAPTURE_STATUS_INVALIDATED, status);
     FAILS_WITH(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, cuLaunchHostFunc(stream, count, &runs));
     FAILS_WITH(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, cuStreamEndCapture(stream, &graph));
     CHECK(!graph);
@@ -40,7 +40,8 @@ void capture_builds_a_graph(void) {
     begin(rig_streams[0], CU_STREAM_CAPTURE_MODE_GLOBAL);
     CUDA_OK(
         cuStreamGetCaptureInfo(rig_streams[0], &status, NULL, &growing, &last, NULL, &last_count));
-    CHECK(status == CU_STREAM_CAPTURE_STATUS_ACTIVE && last_count == 1);
+    CHECK_EQUAL(CU_STREAM_CAPTURE_STATUS_ACTIVE, status);
+    CHECK_EQUAL(1, last_count);
     CUDA_OK(cuGraphHostNodeGetParams(last[0], &params));
     CHECK(params.fn == count && params.userData == &runs);
     CUDA_OK(cudaStreamEndCapture(rig_streams[0], &graph));
@@ -50,7 +51,7 @@ void capture_builds_a_graph(void) {
     for (int i = 0; i < 3; i++)
         CUDA_OK(cudaGraphLaunch(executable, rig_streams[i % 2]));
     rig_drain();
-    CHECK(runs == 3);
+    CHECK_EQUAL(3, runs);
     CUDA_OK(cudaGraphExecDestroy(executable));
     CUDA_OK(cudaGraphDestroy(graph));
 }
@@ -72,7 +73,7 @@ void capture_forks_and_must_join(void) {
     link_streams(rig_streams[1], rig_streams[0]);
     CUDA_OK(cuStreamEndCapture(rig_streams[0], &graph));
     CUDA_OK(cuGraphGetNodes(graph, NULL, &nodes));
-    CHECK(nodes == 2);
+    CHECK_EQUAL(2, nodes);
     CUDA_OK(cuGraphDestroy(graph));
 
     begin(rig_streams[0], CU_STREAM_CAPTURE_MODE_GLOBAL);
@@ -87,10 +88,12 @@ static void never_called(cudaStream_t stream, cudaError_t status, void *data) {
 }
 
 #define BREAKS_CAPTURE(call)                                                                       \
+    BREAKS_CAPTURE_OF(rig_streams[0], CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, call)
+#define BREAKS_CAPTURE_OF(stream, error, call)                                                     \
     do {                                                                                           \
-        begin(rig_streams[0], CU_STREAM_CAPTURE_MODE_GLOBAL);                                      \
-        FAILS_WITH(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, call);                                   \
-        end_broken(rig_streams[0]);                                                                \
+        begin(stream, CU_STREAM_CAPTURE_MODE_GLOBAL);                                              \
+        FAILS_WITH(error, call);                                                                   \
+        end_broken(stream);                                                                        \
     } while (0)
 
 void some_calls_break_a_capture(void) {
@@ -106,7 +109,7 @@ void some_calls_break_a_capture(void) {
     BREAKS_CAPTURE(cuCtxSynchronize());
     BREAKS_CAPTURE(cuEventQuery(idle_event));
     BREAKS_CAPTURE(cuMemAlloc(&memory, 64));
-    CHECK(runs == 0);
+    CHECK_EQUAL(0, runs);
 }
 
 void other_calls_spare_a_capture(void) {
@@ -130,7 +133,7 @@ static void query_refused(void) {
 static void query_relaxed(void) {
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     CUDA_OK(cuThreadExchangeStreamCaptureMode(&mode));
-    CHECK(mode == CU_STREAM_CAPTURE_MODE_GLOBAL);
+    CHECK_EQUAL(CU_STREAM_CAPTURE_MODE_GLOBAL, mode);
     query_allowed();
 }
 
@@ -152,6 +155,8 @@ void capture_modes_decide_who_is_bound(void) {
 
 void legacy_stream_conflicts_with_blocking_capture(void) {
     CUstream blocking;
+    unsigned long long id;
+    CUdevice device;
     CUstreamCaptureStatus status;
     CUcontext context;
     FAILS_WITH(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
@@ -159,10 +164,12 @@ void legacy_stream_conflicts_with_blocking_capture(void) {
     CUDA_OK(cuStreamCreate(&blocking, CU_STREAM_DEFAULT));
     begin(blocking, CU_STREAM_CAPTURE_MODE_GLOBAL);
     FAILS_WITH(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, cuStreamIsCapturing(NULL, &status));
-    CUDA_OK(cuStreamGetCtx(NULL, &context));
     end_intact(blocking);
 
-    begin(blocking, CU_STREAM_CAPTURE_MODE_GLOBAL);
-    FAILS_WITH(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, cuLaunchHostFunc(NULL, count, &runs));
-    end_broken(blocking);
+    BREAKS_CAPTURE_OF(blocking, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,
+                      cuLaunchHostFunc(NULL, count, &runs));
+    BREAKS_CAPTURE_OF(blocking, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, cuStreamGetCtx(NULL, &context));
+    BREAKS_CAPTURE_OF(blocking, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, cuStreamGetId(NULL, &id));
+    BREAKS_CAPTURE_OF(blocking, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,
+                      cuStreamGetDevice(NULL, &device));
 }

@@ -22,7 +22,9 @@ void captured_host_function_is_the_only_dependency(void) {
     }
     CUDA_OK(cuStreamEndCapture(rig_streams[0], &graph));
     run_and_destroy(graph);
-    CHECK(runs[0] == 1 && runs[1] == 1 && runs[2] == 1);
+    CHECK_EQUAL(1, runs[0]);
+    CHECK_EQUAL(1, runs[1]);
+    CHECK_EQUAL(1, runs[2]);
 }
 
 void capture_extends_a_graph(void) {
@@ -34,7 +36,8 @@ void capture_extends_a_graph(void) {
     CUDA_OK(cuStreamEndCapture(rig_streams[0], &ended));
     CHECK(ended == graph);
     run_and_destroy(graph);
-    CHECK(runs[0] == 1 && runs[1] == 1);
+    CHECK_EQUAL(1, runs[0]);
+    CHECK_EQUAL(1, runs[1]);
 }
 
 void launch_into_a_capture_is_refused(void) {
@@ -46,7 +49,7 @@ void launch_into_a_capture_is_refused(void) {
     FAILS_WITH(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED,
                cuStreamEndCapture(rig_streams[0], &captured));
     run_last(executable);
-    CHECK(runs[0] == 1);
+    CHECK_EQUAL(1, runs[0]);
     CUDA_OK(cuGraphDestroy(graph));
 }
 
@@ -70,7 +73,7 @@ void work_on_other_graphs_spares_a_capture(void) {
     on_other_thread(read_and_change_a_graph);
     CUDA_OK(cuStreamEndCapture(rig_streams[0], &graph));
     run_and_destroy(graph);
-    CHECK(runs[0] == 1);
+    CHECK_EQUAL(1, runs[0]);
 }
 
 static CUresult on_mismatch(void *counter, CUgraphNode node, const CUgraphNodeParams *original,
@@ -92,5 +95,8 @@ void recapture_compares_parameters(void) {
     CUDA_OK(cuLaunchHostFunc(rig_streams[0], count, &runs[2]));
     CUDA_OK(cuStreamEndCapture(rig_streams[0], &graph));
     run_and_destroy(graph);
-    CHECK(mismatches == 1 && runs[0] == 1 && runs[1] == 0 && runs[2] == 1);
+    CHECK_EQUAL(1, mismatches);
+    CHECK_EQUAL(1, runs[0]);
+    CHECK_EQUAL(0, runs[1]);
+    CHECK_EQUAL(1, runs[2]);
 }

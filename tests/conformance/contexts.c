@@ -23,7 +23,7 @@ void contexts_stack(void) {
     FAILS_WITH(CUDA_ERROR_INVALID_CONTEXT, cuLaunchHostFunc(NULL, count, &runs));
     CUDA_OK(cuLaunchHostFunc(rig_streams[0], count, &runs));
     rig_drain();
-    CHECK(runs == 1);
+    CHECK_EQUAL(1, runs);
 }
 
 void runtime_attaches_primary_context(void) {
@@ -47,7 +47,7 @@ void reset_runs_pending_callbacks(void) {
     rig_spin_us(rig_streams[0], 20000);
     CUDA_OK(cudaLaunchHostFunc(rig_streams[0], count, &runs));
     CUDA_OK(cudaDeviceReset());
-    CHECK(runs == 1);
+    CHECK_EQUAL(1, runs);
     CUDA_OK(cudaLaunchHostFunc(NULL, count, &runs));
     CUDA_OK(cudaDeviceSynchronize());
     CUDA_OK(cuCtxGetId(NULL, &after));

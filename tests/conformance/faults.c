@@ -16,7 +16,7 @@ void fault_drops_host_functions_and_tells_callbacks(void) {
     gate_open();
     FAILS_WITH(CUDA_ERROR_LAUNCH_FAILED, cuStreamSynchronize(rig_streams[0]));
     await_count(&told, 1);
-    CHECK(runs == 0);
+    CHECK_EQUAL(0, runs);
 }
 
 void fault_is_sticky(void) {
@@ -27,5 +27,25 @@ void fault_is_sticky(void) {
     FAILS_WITH(CUDA_ERROR_LAUNCH_FAILED,
                cuStreamAddCallback(rig_streams[0], expect_fault, &told, 0));
     FAILS_WITH(cudaErrorLaunchFailure, cudaLaunchHostFunc(rig_streams[1], count, &runs));
-    CHECK(runs == 0 && told == 0);
+    CHECK_EQUAL(0, runs);
+    CHECK_EQUAL(0, told);
+}
+
+void some_calls_see_a_fault_without_synchronizing(void) {
+    CUevent event;
+    CUdevice device;
+    CUresult seen;
+    unsigned number;
+    size_t size, total;
+    rig_fault(rig_streams[0]);
+    CUDA_OK(cuEventCreate(&event, 0));
+    while (!(seen = cuCtxGetLimit(&size, CU_LIMIT_STACK_SIZE)))
+        usleep(1000);
+    CHECK_EQUAL(CUDA_ERROR_LAUNCH_FAILED, seen);
+    FAILS_WITH(CUDA_ERROR_LAUNCH_FAILED, cuMemGetInfo(&size, &total));
+    FAILS_WITH(CUDA_ERROR_LAUNCH_FAILED, cuStreamQuery(CU_STREAM_PER_THREAD));
+    FAILS_WITH(CUDA_ERROR_LAUNCH_FAILED, cuEventQuery(event));
+    CUDA_OK(cuCtxGetApiVersion(NULL, &number));
+    CUDA_OK(cuCtxGetFlags(&number));
+    CUDA_OK(cuCtxGetDevice(&device));
 }

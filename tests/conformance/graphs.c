@@ -32,7 +32,8 @@ void new_parameters_spare_queued_launches(void) {
         CUDA_OK(cuGraphLaunch(executable, rig_streams[0]));
     gate_open();
     rig_drain();
-    CHECK(runs == 1 && later_runs == 2);
+    CHECK_EQUAL(1, runs);
+    CHECK_EQUAL(2, later_runs);
     CUDA_OK(cuGraphExecDestroy(executable));
     CUDA_OK(cuGraphDestroy(graph));
 }
@@ -41,9 +42,9 @@ void last_release_runs_the_destructor(void) {
     CUuserObject object = new_object(2);
     CUDA_OK(cuUserObjectRetain(object, 1));
     CUDA_OK(cuUserObjectRelease(object, 2));
-    CHECK(destroyed == 0);
+    CHECK_EQUAL(0, destroyed);
     CUDA_OK(cuUserObjectRelease(object, 1));
-    CHECK(destroyed == 1);
+    CHECK_EQUAL(1, destroyed);
 }
 
 void graphs_hold_user_objects(void) {
@@ -53,7 +54,7 @@ void graphs_hold_user_objects(void) {
     CUDA_OK(cuGraphRetainUserObject(graph, object, 2, 0));
     CUDA_OK(cuUserObjectRelease(object, 1));
     CUDA_OK(cuGraphReleaseUserObject(graph, object, 1));
-    CHECK(destroyed == 0);
+    CHECK_EQUAL(0, destroyed);
     CUDA_OK(cuGraphDestroy(graph));
     await_count(&destroyed, 1);
 }
@@ -68,8 +69,8 @@ void launch_outlives_its_executable(void) {
     gate_close(rig_streams[0]);
     CUDA_OK(cuGraphLaunch(executable, rig_streams[0]));
     CUDA_OK(cuGraphExecDestroy(executable));
-    CHECK(destroyed == 0);
+    CHECK_EQUAL(0, destroyed);
     gate_open();
     await_count(&destroyed, 1);
-    CHECK(runs == 1);
+    CHECK_EQUAL(1, runs);
 }

@@ -21,7 +21,7 @@ void copies_hold_user_objects(void) {
     CUgraphExec executable = instantiate(parent);
     run_and_destroy(parent);
     run(executable);
-    CHECK(destroyed[0] == 0);
+    CHECK_EQUAL(0, destroyed[0]);
     CUDA_OK(cuGraphExecDestroy(executable));
     await_count(destroyed, 1);
 }
@@ -29,7 +29,7 @@ void copies_hold_user_objects(void) {
 void destroyed_child_node_lets_go(void) {
     CUgraphNode node;
     CUgraph parent = parent_of(holding(destroyed), &node);
-    CHECK(destroyed[0] == 0);
+    CHECK_EQUAL(0, destroyed[0]);
     CUDA_OK(cuGraphDestroyNode(node));
     await_count(destroyed, 1);
     CUDA_OK(cuGraphDestroy(parent));
@@ -38,7 +38,7 @@ void destroyed_child_node_lets_go(void) {
 static void expect_exchange(CUgraphExec executable) {
     run(executable);
     await_count(&destroyed[0], 1);
-    CHECK(destroyed[1] == 0);
+    CHECK_EQUAL(0, destroyed[1]);
     CUDA_OK(cuGraphExecDestroy(executable));
     await_count(&destroyed[1], 1);
 }

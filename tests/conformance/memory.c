@@ -12,7 +12,7 @@ void transfers_follow_their_stream(void) {
     gate_close(rig_streams[0]);
     CUDA_OK(cudaMemsetAsync(device, 9, 2, rig_streams[0]));
     CUDA_OK(cudaMemcpyAsync(pinned, device, 4, cudaMemcpyDeviceToHost, rig_streams[0]));
-    CHECK(pinned[0] == 0);
+    CHECK_EQUAL(0, pinned[0]);
     gate_open();
     rig_drain();
     CHECK(memcmp(pinned, "\x09\x09\x03\x04", 4) == 0);
@@ -29,7 +29,7 @@ void pageable_memory_is_done_with_on_return(void) {
     CUDA_OK(cuMemcpyHtoDAsync(device, &value, sizeof value, rig_streams[0]));
     value = 0;
     CUDA_OK(cuMemcpyDtoHAsync(&value, device, sizeof value, rig_streams[0]));
-    CHECK(value == 7);
+    CHECK_EQUAL(7, value);
     CUDA_OK(cuMemsetD32(device, 0x01020304, 1));
     CUDA_OK(cuMemcpyDtoH(&value, device, sizeof value));
     CHECK(value == 0x01020304);
@@ -44,5 +44,5 @@ void freeing_waits_for_the_context(void) {
     rig_spin_us(rig_streams[0], 10000);
     CUDA_OK(cuLaunchHostFunc(rig_streams[0], count, &runs));
     CUDA_OK(cuMemFree(device));
-    CHECK(runs == 1);
+    CHECK_EQUAL(1, runs);
 }

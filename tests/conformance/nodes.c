@@ -20,7 +20,9 @@ void generic_nodes_in_both_versions(void) {
     CUDA_OK(cuGraphHostNodeGetParams(nodes[1], &seen));
     CHECK(seen.fn == count && seen.userData == &runs[1]);
     run_and_destroy(graph);
-    CHECK(runs[0] == 1 && runs[1] == 1 && runs[2] == 1);
+    CHECK_EQUAL(1, runs[0]);
+    CHECK_EQUAL(1, runs[1]);
+    CHECK_EQUAL(1, runs[2]);
 }
 
 void generic_nodes_in_the_newest_versions(void) {
@@ -32,7 +34,8 @@ void generic_nodes_in_the_newest_versions(void) {
     CUDA_OK(add(&node, graph, NULL, NULL, 0, GENERIC(&runs[0])));
     CUDA_OK(set(node, GENERIC(&runs[1])));
     run_and_destroy(graph);
-    CHECK(runs[0] == 0 && runs[1] == 1);
+    CHECK_EQUAL(0, runs[0]);
+    CHECK_EQUAL(1, runs[1]);
 }
 
 void generic_parameters_keep_the_sync_mode(void) {
@@ -59,7 +62,7 @@ void host_nodes_need_a_function(void) {
     FAILS_WITH(CUDA_ERROR_INVALID_VALUE, cuGraphExecHostNodeSetParams(executable, node, &none));
     run_last(executable);
     run_and_destroy(graph);
-    CHECK(runs[0] == 2);
+    CHECK_EQUAL(2, runs[0]);
 }
 
 void nodes_of_other_types_do_their_work(void) {
@@ -100,7 +103,8 @@ void clones_are_independent(void) {
     CUDA_OK(cuGraphHostNodeSetParams(node, COUNTING(&runs[1])));
     run_and_destroy(graph);
     run_and_destroy(clone);
-    CHECK(runs[0] == 1 && runs[1] == 1);
+    CHECK_EQUAL(1, runs[0]);
+    CHECK_EQUAL(1, runs[1]);
 }
 
 void child_graphs_are_copied_or_moved(void) {
@@ -114,7 +118,9 @@ void child_graphs_are_copied_or_moved(void) {
     CUDA_OK(cuGraphChildGraphNodeGetGraph(child_node, &embedded));
     CHECK(embedded == moved.graph.graph && only_node(embedded) == node);
     run_and_destroy(parent);
-    CHECK(runs[0] == 0 && runs[1] == 1 && runs[2] == 1);
+    CHECK_EQUAL(0, runs[0]);
+    CHECK_EQUAL(1, runs[1]);
+    CHECK_EQUAL(1, runs[2]);
 }
 
 void destroyed_node_lives_on_in_executables(void) {
@@ -125,5 +131,6 @@ void destroyed_node_lives_on_in_executables(void) {
     CHECK(only_node(graph) == nodes[1]);
     run_and_destroy(graph);
     run_last(before);
-    CHECK(runs[0] == 1 && runs[1] == 2);
+    CHECK_EQUAL(1, runs[0]);
+    CHECK_EQUAL(2, runs[1]);
 }

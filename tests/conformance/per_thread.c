@@ -23,7 +23,7 @@ void null_stream_is_per_thread(void) {
     on_other_thread(use_own_stream);
     gate_open();
     CUDA_OK(cuStreamSynchronize(NULL));
-    CHECK(runs == 1);
+    CHECK_EQUAL(1, runs);
 }
 
 void lookup_follows_per_thread_build(void) {

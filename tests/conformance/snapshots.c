@@ -28,7 +28,8 @@ void every_instantiation_is_a_snapshot(void) {
     for (int i = 0; i < 4; i++)
         run_last(made[i]);
     run_and_destroy(graph);
-    CHECK(lent == 4 && own == 1);
+    CHECK_EQUAL(4, lent);
+    CHECK_EQUAL(1, own);
 }
 
 /* Consumes the graph, which holds the node. */
@@ -36,13 +37,16 @@ static void check_instantiation_and_update(CUgraph graph, CUgraphNode node) {
     CUgraphExec executable;
     WHILE_LENT(node, executable = instantiate(graph));
     run(executable);
-    CHECK(lent == 1 && own == 0);
+    CHECK_EQUAL(1, lent);
+    CHECK_EQUAL(0, own);
     update(executable, graph);
     run(executable);
-    CHECK(lent == 1 && own == 1);
+    CHECK_EQUAL(1, lent);
+    CHECK_EQUAL(1, own);
     WHILE_LENT(node, update(executable, graph));
     run_last(executable);
-    CHECK(lent == 2 && own == 1);
+    CHECK_EQUAL(2, lent);
+    CHECK_EQUAL(1, own);
     CUDA_OK(cuGraphDestroy(graph));
 }
 
@@ -86,5 +90,6 @@ void new_child_of_an_executable_is_a_snapshot(void) {
     CUDA_OK(cuGraphDestroy(child));
     run_last(executable);
     run_and_destroy(parent);
-    CHECK(lent == 1 && own == 1);
+    CHECK_EQUAL(1, lent);
+    CHECK_EQUAL(1, own);
 }

@@ -22,7 +22,7 @@ void destroyed_stream_finishes_its_work(void) {
     CUDA_OK(cuStreamDestroy(rig_streams[0]));
     gate_open();
     CUDA_OK(cuCtxSynchronize());
-    CHECK(runs == 1);
+    CHECK_EQUAL(1, runs);
 }
 
 static void expect_held(CUstream held, CUstream follower) {

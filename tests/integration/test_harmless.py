@@ -92,13 +92,11 @@ def test_a_local_runtime_beside_a_stripped_static_one(record, tmp_path):
     assert {row["api"] for row in recording.report["callbacks"]} == {"cudaStreamAddCallback"}
 
 
-@pytest.mark.parametrize(
-    ("flags", "calls"), [(["--unload"], 3), pytest.param([], 4, marks=simulator_only)]
-)
-def test_calls_from_constructors_and_destructors(record, flags, calls):
+@pytest.mark.parametrize("flags", [["--unload"], []])
+def test_calls_from_constructors_and_destructors(record, flags):
     recording = record("plugin-host", *flags, APPS / "plugin-at-load.so")
     site = f"plugin_run ({line_of('plugin.c', '@plugin')})"
-    assert [row["fired"] for row in recording.rows("from_load") if row["site"] == site] == [calls]
+    assert [row["fired"] for row in recording.rows("from_load") if row["site"] == site] == [3]
 
 
 @simulator_only

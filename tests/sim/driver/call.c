@@ -21,7 +21,7 @@ static void disown(void) {
     state = FORKED;
 }
 
-__attribute__((destructor)) static void unload(void) {
+static void unload(void) {
     if (state != READY)
         return;
     pthread_mutex_lock(&driver_lock);
@@ -31,6 +31,8 @@ __attribute__((destructor)) static void unload(void) {
 
 static void initialise(void) {
     pthread_atfork(NULL, NULL, disown);
+    /* Exit handlers registered earlier, and ELF destructors, then find the driver gone. */
+    atexit(unload);
     state = READY;
 }
 
@@ -38,14 +40,14 @@ CUresult cuInit(unsigned flags) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     REQUIRE(flags == 0);
     pthread_once(&once, initialise);
-    ENTER();
+    ENTER_ANYWHERE();
     return CUDA_SUCCESS;
 }
 
-CUresult call_enter(void) {
+CUresult call_enter(bool allowed_in_callback) {
     if (state != READY)
         return CUDA_ERROR_NOT_INITIALIZED;
-    if (inside_callback)
+    if (inside_callback && !allowed_in_callback)
         return CUDA_ERROR_NOT_PERMITTED;
     pthread_mutex_lock(&driver_lock);
     if (!driver_unloaded)
@@ -58,7 +60,8 @@ void call_leave(const CUresult *refusal) {
     if (*refusal)
         return;
     pthread_mutex_unlock(&driver_lock);
-    user_objects_destroy_released();
+    if (!inside_callback)
+        user_objects_destroy_released();
 }
 
 void *driver_resize(void *block, size_t size) {

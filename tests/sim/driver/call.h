@@ -14,12 +14,15 @@ extern _Thread_local bool inside_callback;
 /* Set once the process is exiting: no more work starts. */
 extern bool driver_unloaded;
 
-CUresult call_enter(void);
+CUresult call_enter(bool allowed_in_callback);
 void call_leave(const CUresult *refusal);
 
 /* Returns if the driver cannot be called now, else holds the lock to the end of the function. */
-#define ENTER()                                                                                    \
-    __attribute__((cleanup(call_leave))) const CUresult refusal = call_enter();                    \
+#define ENTER() ENTER_AS(false)
+/* The same, for the few calls that the real driver also answers inside a callback. */
+#define ENTER_ANYWHERE() ENTER_AS(true)
+#define ENTER_AS(allowed)                                                                          \
+    __attribute__((cleanup(call_leave))) const CUresult refusal = call_enter(allowed);             \
     if (refusal)                                                                                   \
     return refusal
 

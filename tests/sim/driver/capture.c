@@ -190,7 +190,7 @@ PER_THREAD_FORM(cuStreamEndCapture, (CUstream stream, CUgraph *graph), (stream, 
 CUresult cuStreamGetCaptureInfo_v3(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
                                    CUgraph *graph, const CUgraphNode **dependencies,
                                    const CUgraphEdgeData **edges, size_t *count) {
-    ENTER();
+    ENTER_ANYWHERE();
     REQUIRE(status);
     TRY(stream_resolve(&stream));
     TRY(stream->context->error);

@@ -30,6 +30,7 @@ void context_activate(CUcontext context) {
     static unsigned long long last_id;
     context->id = ++last_id;
     context->error = CUDA_SUCCESS;
+    context->error_told = false;
     context->active = true;
 }
 
@@ -54,9 +55,14 @@ CUresult context_current(CUcontext *context) {
     return resolve(context);
 }
 
+CUresult context_tell_error(CUcontext context) {
+    context->error_told = context->error;
+    return context->error;
+}
+
 CUresult context_usable(CUcontext *context) {
     TRY(context_current(context));
-    return (*context)->error;
+    return context_tell_error(*context);
 }
 
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
@@ -173,7 +179,7 @@ CUresult cuCtxSynchronize_v2(CUcontext context) {
     TRY(resolve(&context));
     TRY(capture_forbid_in_context(context));
     streams_await_all(context);
-    return context->error;
+    return context_tell_error(context);
 }
 
 CUresult cuCtxSynchronize(void) {

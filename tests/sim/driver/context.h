@@ -17,6 +17,7 @@ struct CUctx_st {
     bool active;
     /* Sticky: set by a fault, cleared only by a reset. */
     CUresult error;
+    bool error_told; /* some call has returned it */
 
     bool has_callback_thread;
     pthread_cond_t callback_ready;
@@ -31,5 +32,7 @@ void context_deactivate(CUcontext context);
 
 /* The thread's context, even if it has faulted. */
 CUresult context_current(CUcontext *context);
+/* The sticky error, for a call that is about to return it. */
+CUresult context_tell_error(CUcontext context);
 /* Fails as well with the context's sticky error. */
 CUresult context_usable(CUcontext *context);

@@ -18,7 +18,7 @@ struct CUevent_st {
 static CUevent all_events;
 
 static CUresult check(CUevent event) {
-    return event ? event->context->error : CUDA_ERROR_INVALID_HANDLE;
+    return event ? context_tell_error(event->context) : CUDA_ERROR_INVALID_HANDLE;
 }
 
 static void forget_record(CUevent event) {
@@ -31,7 +31,9 @@ static void forget_record(CUevent event) {
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
     ENTER();
     CUcontext context;
-    TRY(context_usable(&context));
+    TRY(context_current(&context));
+    if (context->error_told)
+        return context->error;
     REQUIRE(event && flags <= (CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING));
     *event = driver_new(sizeof **event);
     **event = (struct CUevent_st){
@@ -98,7 +100,7 @@ static CUresult prepare_to_observe(CUevent event) {
 }
 
 CUresult cuEventQuery(CUevent event) {
-    ENTER();
+    ENTER_ANYWHERE();
     TRY(prepare_to_observe(event));
     return !event->marker || event->marker->reached ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
@@ -112,11 +114,11 @@ CUresult cuEventSynchronize(CUevent event) {
         engine_await(marker);
         marker_release(marker);
     }
-    return context->error;
+    return context_tell_error(context);
 }
 
 CUresult cuEventElapsedTime_v2(float *ms, CUevent start, CUevent end) {
-    ENTER();
+    ENTER_ANYWHERE();
     REQUIRE(ms);
     TRY(check(start));
     TRY(check(end));

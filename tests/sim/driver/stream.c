@@ -47,6 +47,8 @@ static CUstream special_stream(CUcontext context, enum stream_kind kind) {
 CUresult stream_resolve(CUstream *stream) {
     if (!*stream || *stream == CU_STREAM_LEGACY || *stream == CU_STREAM_PER_THREAD) {
         CUcontext context;
+        if (inside_callback)
+            return CUDA_ERROR_NOT_PERMITTED;
         TRY(context_current(&context));
         *stream = special_stream(context, *stream == CU_STREAM_PER_THREAD ? STREAM_PER_THREAD
                                                                           : STREAM_LEGACY);
@@ -97,7 +99,7 @@ CUresult stream_await(CUstream stream) {
     struct marker *end = engine_mark(stream);
     engine_await(end);
     marker_release(end);
-    return context->error;
+    return context_tell_error(context);
 }
 
 /* All ends are marked before the first wait, so that work queued meanwhile is not waited for. */

@@ -11,25 +11,33 @@ static CUresult prepare_to_observe(CUstream *stream) {
     return (*stream)->kind == STREAM_LEGACY ? stream_prepare(stream) : CUDA_SUCCESS;
 }
 
+/* Even a question to the legacy stream breaks the capture of a blocking one. */
+static CUresult prepare_to_describe(CUstream *stream) {
+    TRY(stream_resolve(stream));
+    return (*stream)->kind == STREAM_LEGACY ? capture_check_use(*stream) : CUDA_SUCCESS;
+}
+
 CUresult cuStreamQuery(CUstream stream) {
-    ENTER();
+    ENTER_ANYWHERE();
     TRY(prepare_to_observe(&stream));
-    TRY(stream->context->error);
+    TRY(context_tell_error(stream->context));
     return stream->queue.first ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 PER_THREAD_FORM(cuStreamQuery, (CUstream stream), (stream))
 
 CUresult cuStreamSynchronize(CUstream stream) {
-    ENTER();
+    ENTER_ANYWHERE();
     TRY(prepare_to_observe(&stream));
+    if (inside_callback && stream->queue.first)
+        return CUDA_ERROR_NOT_PERMITTED;
     return stream_await(stream);
 }
 PER_THREAD_FORM(cuStreamSynchronize, (CUstream stream), (stream))
 
 CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext *context, CUgreenCtx *green) {
-    ENTER();
+    ENTER_ANYWHERE();
     REQUIRE(context);
-    TRY(stream_resolve(&stream));
+    TRY(prepare_to_describe(&stream));
     *context = stream->context;
     if (green)
         *green = NULL;
@@ -46,7 +54,7 @@ PER_THREAD_FORM(cuStreamGetCtx, (CUstream stream, CUcontext *context), (stream, 
 CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) {
     ENTER();
     REQUIRE(device);
-    TRY(stream_resolve(&stream));
+    TRY(prepare_to_describe(&stream));
     TRY(capture_forbid(stream));
     *device = stream->context->device;
     return CUDA_SUCCESS;
@@ -54,9 +62,9 @@ CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) {
 PER_THREAD_FORM(cuStreamGetDevice, (CUstream stream, CUdevice *device), (stream, device))
 
 CUresult cuStreamGetId(CUstream stream, unsigned long long *id) {
-    ENTER();
+    ENTER_ANYWHERE();
     REQUIRE(id);
-    TRY(stream_resolve(&stream));
+    TRY(prepare_to_describe(&stream));
     TRY(capture_forbid(stream));
     *id = stream->id;
     return CUDA_SUCCESS;
@@ -64,7 +72,7 @@ CUresult cuStreamGetId(CUstream stream, unsigned long long *id) {
 PER_THREAD_FORM(cuStreamGetId, (CUstream stream, unsigned long long *id), (stream, id))
 
 CUresult cuStreamGetFlags(CUstream stream, unsigned *flags) {
-    ENTER();
+    ENTER_ANYWHERE();
     REQUIRE(flags);
     TRY(stream_resolve(&stream));
     *flags = stream->flags;
