@@ -1,0 +1,6 @@
+# The programs that scripts/bench times. They find CUDA by LD_LIBRARY_PATH.
+set(CMAKE_SKIP_BUILD_RPATH ON)
+
+add_executable(malloc-pairs malloc_pairs.c)
+target_compile_options(malloc-pairs PRIVATE -fno-builtin)
+target_link_libraries(malloc-pairs sim_cuda)
