@@ -4,7 +4,8 @@ pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
 add_library(story STATIC story.c)
 target_link_libraries(story PUBLIC report PkgConfig::CMOCKA PkgConfig::JSON)
 
-foreach(name conditions endings formats histogram host_nodes names pairing recording rows
+foreach(name context_fates leaks
+        conditions endings formats histogram host_nodes names pairing recording rows
         suppressions typeset user_objects
         verdicts)
   add_executable(test_${name} test_${name}.c)

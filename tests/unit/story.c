@@ -89,6 +89,16 @@ uint64_t count_found(const struct result *result, const char *cause_or_kind) {
     return count;
 }
 
+uint64_t contexts_not_judged(const struct result *result, const char *words) {
+    uint64_t count = 0;
+    for (guint i = 0; i < result->contexts.not_judged->len; i++) {
+        const struct counted_reason *reason =
+            &g_array_index(result->contexts.not_judged, struct counted_reason, i);
+        count += strstr(reason->reason, words) ? reason->count : 0;
+    }
+    return count;
+}
+
 char *random_text(GRand *random, int most_pieces) {
     static const char *const pieces[] = {
         " ",  "<",  ">", "(",    ")",        "::",   "\033[2J",      "\n",

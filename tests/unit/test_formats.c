@@ -42,7 +42,8 @@ static void assert_fits(const char *text) {
     for (char **line = lines; *line; line++) {
         g_autofree char *safe = printable(*line);
         assert_string_equal(safe, *line);
-        assert_in_range(width_of(*line), 0, PAGE_WIDTH);
+        if (width_of(*line) > PAGE_WIDTH)
+            fail_msg("too wide: %s", *line);
     }
 }
 

@@ -12,10 +12,10 @@ struct frame {
     char *function;     /* without parameters; NULL if unknown */
     const char *file;   /* NULL if unknown */
     int line;           /* 0 if unknown */
+    bool inlined;       /* into the next frame */
     const char *module; /* its path; NULL for code in no module */
     uint64_t offset;
-    bool inlined; /* into the next frame */
-    char *text;   /* "function (file.c:88)", or as much of that as is known */
+    char *text; /* "function (file.c:88)", or as much of that as is known */
 };
 
 /* Never fails: a module that cannot be read gives offsets. `path` is NULL for code in no module. */

@@ -1,0 +1,193 @@
+/* Random interleavings of heap contexts whose fates are known, with and without lost events. */
+#include "story.h"
+
+#include "analysis/ledger.h"
+
+enum {
+    LIVES = 300,
+    PROCESSES = 3,
+    SITES = 4,
+    SIZE = 48
+};
+
+/* `id` counts from the life's own. */
+struct step {
+    enum event_type type;
+    uint64_t id;
+    enum heap_class heap;
+    uint64_t block;
+};
+
+struct fate {
+    enum callback_kind kind;
+    const char *found; /* NULL if it is no finding */
+    uint64_t count, bytes;
+    uint64_t judged, passed_over;
+    struct step steps[12]; /* end with EVENT_PROCESS, which is 0 */
+};
+
+/* clang-format off */
+#define LEND {EVENT_REGISTER, 0, HEAP_BLOCK, 0}
+#define AGAIN(heap, block) {EVENT_REGISTER, 1, HEAP_##heap, block}
+#define STEP(type, id) {EVENT_##type, id, HEAP_NOT_WATCHED, 0}
+#define FREE STEP(FREE, 0)
+#define RUN(id) STEP(FIRE, id), STEP(SPENT, id)
+#define PLAY(id) STEP(LAUNCH, id), RUN(id)
+#define FINE NULL, 0, 0
+
+static const struct fate fates[] = {
+    {KIND_HOST_FUNCTION, FINE, 1, 0, {LEND, STEP(FIRE, 0), FREE, STEP(SPENT, 0)}},
+    {KIND_HOST_FUNCTION, FINE, 1, 0, {LEND, RUN(0), FREE}},
+    {KIND_HOST_FUNCTION, FINE, 1, 0, {LEND, STEP(REJECT, 0), FREE}},
+    {KIND_HOST_FUNCTION, FINE, 0, 1, {LEND, STEP(FIRE, 0)}},
+    {KIND_HOST_FUNCTION, FINE, 0, 2, {LEND, RUN(0), AGAIN(SHARED_BLOCK, 0), RUN(1)}},
+    {KIND_HOST_FUNCTION, FINE, 0, 2, {LEND, RUN(0), AGAIN(NOT_SEEN, 0), RUN(1)}},
+    {KIND_HOST_FUNCTION, FINE, 0, 2, {LEND, AGAIN(BLOCK, 1), RUN(0), RUN(1), FREE, STEP(FREE, 1)}},
+    {KIND_HOST_FUNCTION, FINE, 0, 2, {LEND, STEP(REJECT, 0), AGAIN(SHARED_BLOCK, 0), RUN(1)}},
+    {KIND_HOST_FUNCTION, "not-freed", 1, SIZE, 1, 0, {LEND, RUN(0)}},
+    {KIND_HOST_FUNCTION, "not-freed", 1, SIZE, 2, 0, {LEND, RUN(0), FREE, AGAIN(BLOCK, 1), RUN(1)}},
+    {KIND_HOST_FUNCTION, "rejected-not-freed", 1, SIZE, 1, 0, {LEND, STEP(REJECT, 0)}},
+    {KIND_HOST_FUNCTION, "freed-before-firing", 1, SIZE, 1, 0, {LEND, FREE, STEP(FIRE, 0)}},
+    {KIND_HOST_FUNCTION, "freed-before-firing", 2, SIZE, 2, 0,
+     {LEND, AGAIN(SHARED_BLOCK, 0), FREE, RUN(0), RUN(1)}},
+    {KIND_HOST_FUNCTION, "never-fired", 1, SIZE, 1, 0, {LEND}},
+    {KIND_HOST_FUNCTION, "never-fired", 1, 0, 1, 0, {LEND, FREE}},
+    {KIND_HOST_FUNCTION, "never-fired", 2, SIZE, 2, 0, {LEND, AGAIN(SHARED_BLOCK, 0)}},
+    {KIND_HOST_NODE, FINE, 0, 1, {LEND, PLAY(1)}},
+    {KIND_HOST_NODE, FINE, 1, 0, {LEND, PLAY(1), PLAY(2), FREE, STEP(RETIRE, 0)}},
+    {KIND_HOST_NODE, "not-freed", 1, SIZE, 1, 0,
+     {LEND, PLAY(1), STEP(LAUNCH, 2), STEP(REJECT, 2), STEP(RETIRE, 0)}},
+    {KIND_HOST_NODE, "rejected-not-freed", 1, SIZE, 1, 0, {LEND, STEP(REJECT, 0), STEP(RETIRE, 0)}},
+    {KIND_HOST_NODE, "never-fired", 2, SIZE, 1, 0,
+     {LEND, STEP(LAUNCH, 1), STEP(LAUNCH, 2), STEP(RETIRE, 0)}},
+    {KIND_HOST_NODE, "freed-before-firing", 1, SIZE, 1, 0, {LEND, FREE, PLAY(1)}},
+    {KIND_HOST_NODE, "replayed-after-free", 2, SIZE, 1, 0, {LEND, FREE, PLAY(1), PLAY(2), PLAY(3)}},
+    {KIND_HOST_NODE, "replayed-after-free", 1, SIZE, 1, 0,
+     {LEND, PLAY(1), FREE, STEP(LAUNCH, 2), STEP(LAUNCH, 3), STEP(FIRE, 2)}},
+    {KIND_USER_OBJECT, FINE, 1, 0, {LEND, STEP(HOLD, 0), STEP(FIRE, 0), FREE, STEP(SPENT, 0)}},
+    {KIND_USER_OBJECT, "not-freed", 1, SIZE, 1, 0, {LEND, STEP(HOLD, 0), RUN(0)}},
+    {KIND_USER_OBJECT, "freed-before-firing", 1, SIZE, 1, 0, {LEND, STEP(HOLD, 0), FREE, RUN(0)}},
+    {KIND_USER_OBJECT, "never-destroyed", 1, SIZE, 1, 0, {LEND, STEP(HOLD, 0)}},
+};
+/* clang-format on */
+
+static const char *const kinds[] = {"not-freed",           "rejected-not-freed",
+                                    "freed-before-firing", "replayed-after-free",
+                                    "never-fired",         "never-destroyed"};
+
+/* Neighbours touch, and processes use the same ids and addresses as each other. */
+static void tell_step(struct story *story, int life, enum callback_kind kind, struct step step) {
+    uint64_t number = 1 + life / PROCESSES, id = number * 8, start = 0x10000 + number * SIZE;
+    uint64_t offset = step.id ? SIZE - 1 : life % 2 * 16;
+    uint32_t site = 1 + life % SITES;
+    story->tag = 1 + life % PROCESSES;
+    if (step.type == EVENT_FREE)
+        TELL(story, EVENT_FREE, .free.block = id + step.id);
+    else if (step.type == EVENT_HOLD)
+        tell_hold(story, id, 0, HOLDER_PROGRAM, site, 1);
+    else if (step.type == EVENT_LAUNCH)
+        TELL(story, EVENT_LAUNCH, .launch = {id + step.id, site, 1, 0, id});
+    else
+        TELL(story, step.type,
+             .callback = {id + step.id, kind, site, 1, 0, start + offset, step.heap,
+                          id + step.block, SIZE, offset});
+}
+
+/* Events are lost only among the first `lossy_steps`. */
+static void play(struct story *story, GRand *random, const struct fate **fate_of, int lossy_steps) {
+    int told[LIVES] = {0};
+    for (int unfinished = LIVES, steps = 0; unfinished;) {
+        int i = g_rand_int_range(random, 0, LIVES);
+        struct step step = fate_of[i]->steps[told[i]];
+        if (!step.type)
+            continue;
+        unfinished -= !fate_of[i]->steps[++told[i]].type;
+        if (steps++ < lossy_steps && g_rand_int_range(random, 0, 4) == 0)
+            TELL(story, EVENT_LOSS, .loss.events = 1);
+        else
+            tell_step(story, i, fate_of[i]->kind, step);
+    }
+    for (story->tag = 1; story->tag <= PROCESSES; story->tag++) {
+        for (uint32_t site = 1; site <= SITES; site++)
+            tell_site(story, site, UINT64_C(0x100) * site, 0x10, 0x20);
+        TELL(story, EVENT_EXIT, .exit.manner = EXIT_NORMAL);
+    }
+}
+
+static uint64_t bytes_found(const struct result *result, const char *kind) {
+    uint64_t bytes = 0;
+    for (guint i = 0; i < result->findings->len; i++) {
+        const struct finding *finding = result->findings->pdata[i];
+        bytes += g_str_equal(finding->type->kind, kind) ? finding->evidence.bytes : 0;
+    }
+    return bytes;
+}
+
+static void check_whole(const struct result *result, const struct fate **fate_of) {
+    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
+        uint64_t count = 0, bytes = 0;
+        for (int i = 0; i < LIVES; i++) {
+            bool same = g_strcmp0(fate_of[i]->found, kinds[k]) == 0;
+            count += same * fate_of[i]->count;
+            bytes += same * fate_of[i]->bytes;
+        }
+        assert_int_equal(count_found(result, kinds[k]), count);
+        assert_int_equal(bytes_found(result, kinds[k]), bytes);
+    }
+    uint64_t judged = 0, passed_over = 0;
+    for (int i = 0; i < LIVES; i++) {
+        judged += fate_of[i]->judged;
+        passed_over += fate_of[i]->passed_over;
+    }
+    assert_int_equal(result->contexts.judged, judged);
+    assert_int_equal(contexts_not_judged(result, ""), passed_over);
+}
+
+static void each_context_gets_its_fate(void **state) {
+    for (guint32 seed = 0; seed < 100; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        const struct fate *fate_of[LIVES];
+        for (int i = 0; i < LIVES; i++)
+            fate_of[i] = &fates[g_rand_int_range(random, 0, G_N_ELEMENTS(fates))];
+        story_begin(state);
+        play(*state, random, fate_of, 0);
+        check_whole(story_conclude(*state), fate_of);
+        story_end(state);
+    }
+}
+
+static void no_loss_makes_the_innocent_guilty(void **state) {
+    for (guint32 seed = 0; seed < 100; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        const struct fate *fate_of[LIVES];
+        for (int i = 0; i < LIVES; i += !fate_of[i]->found)
+            fate_of[i] = &fates[g_rand_int_range(random, 0, G_N_ELEMENTS(fates))];
+        story_begin(state);
+        play(*state, random, fate_of, g_rand_int_range(random, 100, 1600));
+        const struct result *result = story_conclude(*state);
+        assert_int_equal(count_found(result, "not-freed"), 0);
+        assert_int_equal(result->findings->len, 0);
+        story_end(state);
+    }
+}
+
+static void a_freed_block_is_forgotten(void **state) {
+    struct story *story = *state;
+    for (int life = 0; life < 1000; life++)
+        for (const struct step *step = fates[life % 3].steps; step->type; step++)
+            tell_step(story, life * PROCESSES, KIND_HOST_FUNCTION, *step);
+    const struct ledger *ledger = story->model->latest->ledger;
+    assert_int_equal(ledger->settled, 1000);
+    assert_int_equal(ledger->blocks.length, 0);
+    assert_int_equal(g_hash_table_size(ledger->by_id), 0);
+    assert_int_equal(g_tree_nnodes(ledger->by_address), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_context_gets_its_fate),
+        cmocka_unit_test(no_loss_makes_the_innocent_guilty),
+        STORY_TEST(a_freed_block_is_forgotten),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,156 @@
+/* Where the line lies between a leak, a slow free and too little evidence. */
+#include "story.h"
+
+#include "analysis/symbols/binary.h"
+#include "analysis/symbols/own_code.h"
+
+enum {
+    SIZE = 96
+};
+
+static void lend(struct story *story, uint64_t id, uint32_t site) {
+    TELL(story, EVENT_REGISTER,
+         .callback = {.id = id,
+                      .site = site,
+                      .user_data = 0x10000 + id * SIZE,
+                      .heap = HEAP_BLOCK,
+                      .block = id,
+                      .block_size = SIZE});
+}
+
+/* One callback every 5 ms. */
+struct service {
+    const char *name;
+    uint64_t steps;
+    uint64_t leaks_one_in, leaks_from, leaks_until;
+    uint64_t ring, batch; /* the others are freed this many steps later, this many at a time */
+    bool never_runs, grows;
+};
+
+static bool leaks(const struct service *service, uint64_t id) {
+    return service->leaks_one_in && id % service->leaks_one_in == 0 && id >= service->leaks_from &&
+           (!service->leaks_until || id < service->leaks_until);
+}
+
+static const struct result *serve(struct story *story, const struct service *service) {
+    tell_site(story, 1, 0x100, 0x10, 0x20);
+    tell_site(story, 2, 0x100, 0x10, 0x30);
+    for (uint64_t id = 1, oldest = 1; id <= service->steps; id++) {
+        lend(story, id, 1 + id % 2);
+        if (!service->never_runs)
+            tell_run(story, id);
+        for (; id % MAX(service->batch, 1) == 0 && oldest + service->ring <= id; oldest++)
+            if (!leaks(service, oldest))
+                TELL(story, EVENT_FREE, .free.block = oldest);
+        story->now_ns += SECOND / 200;
+    }
+    story_record(story, true, 0);
+    return story_conclude(story);
+}
+
+static void only_a_steady_pile_is_growing(void **state) {
+    static const struct service services[] = {
+        {"leaks all", 600, .leaks_one_in = 1, .grows = true},
+        {"leaks one in ten", 600, .leaks_one_in = 10, .grows = true},
+        {"leaks beside a ring", 600, .leaks_one_in = 10, .ring = 50, .grows = true},
+        {"leaks beside batches", 4000, .leaks_one_in = 10, .batch = 200, .grows = true},
+        {"ring", 600, .ring = 50},
+        {"long ring", 1000, .ring = 600},
+        {"batches", 799, .batch = 200},
+        {"cache filled early", 600, .leaks_one_in = 1, .leaks_until = 450},
+        {"cache beside a ring", 2000, .leaks_one_in = 2, .leaks_until = 600, .ring = 50},
+        {"cache filled late", 4000, .leaks_one_in = 1, .leaks_from = 3500},
+        {"in use", 600, .leaks_one_in = 1, .never_runs = true},
+        {"short", 300, .leaks_one_in = 1},
+        {"few", 600, .leaks_one_in = 60},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(services); i++) {
+        story_begin(state);
+        const struct result *result = serve(*state, &services[i]);
+        if (result->findings->len != services[i].grows)
+            fail_msg("%s: %u findings", services[i].name, result->findings->len);
+        if (services[i].grows) {
+            const struct finding *finding = result->findings->pdata[0];
+            uint64_t rate = UINT64_C(200) * SIZE / services[i].leaks_one_in;
+            assert_string_equal(finding->type->kind, "growing");
+            assert_int_equal(finding->evidence.bytes, finding->count * SIZE);
+            assert_in_range(evidence_rate(&finding->evidence), rate * 9 / 10, rate * 11 / 10);
+        }
+        story_end(state);
+    }
+}
+
+static const struct result *leak(struct story *story, uint64_t blocks, enum exit_manner manner) {
+    tell_site(story, 1, 0x100, 0x10, 0x20);
+    tell_site(story, 2, 0x100, 0x10, 0x30);
+    for (uint64_t id = blocks; id > 0; id--) {
+        lend(story, id, 1 + id % 2);
+        tell_run(story, id);
+    }
+    TELL(story, EVENT_EXIT, .exit.manner = manner);
+    return story_conclude(story);
+}
+
+static void seven_blocks_are_a_warning(void **state) {
+    const struct finding *finding = leak(*state, 7, EXIT_NORMAL)->findings->pdata[0];
+    assert_int_equal(finding->type->severity, SEVERITY_WARNING);
+}
+
+static void eight_blocks_over_two_stacks_are_an_error(void **state) {
+    leak(*state, 8, EXIT_NORMAL);
+    g_autofree char *text = story_written(*state, "text");
+    assert_non_null(strstr(text, "error: 8 contexts never freed"));
+    assert_non_null(strstr(text, "memory    768 B, or "));
+    assert_non_null(strstr(text, "such as   0x10060, 0x100c0, 0x10120, 0x10180\n"));
+    assert_non_null(strstr(text, "contexts: 8 judged.\n"));
+}
+
+static void an_immediate_exit_proves_no_leak(void **state) {
+    const struct result *result = leak(*state, 8, EXIT_IMMEDIATE);
+    assert_int_equal(result->findings->len, 0);
+    assert_int_equal(contexts_not_judged(result, "no normal exit"), 8);
+    assert_int_equal(result->totals.not_judged, 0);
+}
+
+static void a_crash_keeps_the_evidence(void **state) {
+    struct story *story = *state;
+    tell_site(story, 1, 0x100, 0x10, 0x20);
+    tell_site(story, 2, 0, 0x77, 0x20);
+    lend(story, 1, 1);
+    TELL(story, EVENT_FREE, .free = {1, 2});
+    TELL(story, EVENT_FIRE, .callback.id = 1);
+    story_record(story, false, 11);
+    assert_int_equal(count_found(story_conclude(story), "freed-before-firing"), 1);
+    g_autofree char *json = story_written(story, "json");
+    assert_non_null(strstr(json, "\"free_site\": \"0x77\""));
+}
+
+static void the_free_site_is_the_programs_own(void **state) {
+    (void)state;
+    struct frame frames[] = {
+        {.function = "operator delete(void*, unsigned long)"},
+        {.function = "__rust_dealloc"},
+        {.function = "drop", .file = "/rustc/1/library/alloc/src/boxed.rs"},
+        {.function = "core::ptr::drop_in_place<app::Job>"},
+        {.module = "/usr/lib/libcbtrace-tracer.so"},
+        {.module = "/usr/lib/libcuda.so.1"},
+        {.module = "/usr/lib/libc.so.6"},
+        {.function = "app::finish", .module = "/usr/lib/libcalc.so"},
+    };
+    g_autoptr(GPtrArray) stack = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(frames); i++)
+        g_ptr_array_add(stack, &frames[i]);
+    assert_int_equal(first_freeing_frame(stack), G_N_ELEMENTS(frames) - 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_a_steady_pile_is_growing),
+        STORY_TEST(seven_blocks_are_a_warning),
+        STORY_TEST(eight_blocks_over_two_stacks_are_an_error),
+        STORY_TEST(an_immediate_exit_proves_no_leak),
+        STORY_TEST(a_crash_keeps_the_evidence),
+        cmocka_unit_test(the_free_site_is_the_programs_own),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
