@@ -14,27 +14,27 @@
 
 struct heap_tables heap_tables;
 
-/* These run before any constructor, and while a sanitizer sets itself up, so they can rely on
- * nothing but the linker. A lookup that succeeds does not allocate. */
-__attribute__((noinline, cold)) static void *find_next(void *_Atomic *cache, const char *name) {
-    return *cache = linker_symbol(RTLD_NEXT, name);
-}
-
-#define NEXT(name)                                                                                 \
-    ((__typeof__(name) *)(LOAD(next_##name) ? LOAD(next_##name) : find_next(&next_##name, #name)))
 #define FAMILY(EACH)                                                                               \
     EACH(malloc)                                                                                   \
-    EACH(calloc) EACH(realloc) EACH(free) EACH(posix_memalign) EACH(aligned_alloc) EACH(memalign)  \
-        EACH(valloc) EACH(pvalloc)
+    EACH(calloc)                                                                                   \
+    EACH(realloc) EACH(free) EACH(posix_memalign) EACH(aligned_alloc) EACH(memalign) EACH(valloc)  \
+        EACH(pvalloc)
 #define DECLARE_NEXT(name) static void *_Atomic next_##name;
 FAMILY(DECLARE_NEXT)
 
-/* All at the first allocation: later, a lookup could reset a pending dlerror, or wait for a
- * constructor. No error can be pending yet, since its message would have been allocated. */
-__attribute__((noinline, cold)) static void find_family(void) {
-#define FIND_NEXT(name) (void)NEXT(name);
+/* This runs before any constructor, and while a sanitizer sets itself up, so it can rely on nothing
+ * but the linker. A lookup that succeeds does not allocate.
+ *
+ * All are found at the first call of any: a later lookup could wait for a constructor, or free
+ * dlerror's state under it. There is no such state yet, since it would have been allocated. */
+__attribute__((noinline, cold)) static void *find_family(void *_Atomic *wanted) {
+#define FIND_NEXT(name) next_##name = linker_symbol(RTLD_NEXT, #name);
     FAMILY(FIND_NEXT)
+    return *wanted;
 }
+
+#define NEXT(name)                                                                                 \
+    ((__typeof__(name) *)(LOAD(next_##name) ? LOAD(next_##name) : find_family(&next_##name)))
 
 static inline bool is_off(void) {
     return LOAD(preload.heap.mode) == HEAP_OFF;
@@ -44,8 +44,6 @@ __attribute__((noinline, cold)) static void count_trial(void) {
     static _Atomic unsigned count;
     unsigned before = LOAD(count);
     STORE(count, before + 1);
-    if (before == 0)
-        find_family();
     int trial = HEAP_TRIAL;
     if (before >= TRIAL_ALLOCATIONS)
         atomic_compare_exchange_strong(&preload.heap.mode, &trial, HEAP_OFF);
