@@ -118,6 +118,48 @@ EVENT(spent, (uint64_t, id, const void *, user_data),
     NUMBER(uint64_t, id, id)
     ADDRESS(user_data, user_data))
 
+/* A marker was put on the stream just before this callback. A `ready` will follow, often after the
+ * `spent`, unless the process ends first. */
+EVENT(mark, (uint64_t, id),
+    NUMBER(uint64_t, id, id))
+
+/* When the stream reached a marked callback. */
+EVENT(ready, (uint64_t, id, uint64_t, time_ns, uint64_t, error_ns),
+    NUMBER(uint64_t, id, id)
+    NUMBER(uint64_t, time_ns, time_ns) /* CLOCK_MONOTONIC, the trace's clock; 0 if never known */
+    NUMBER(uint64_t, error_ns, error_ns)) /* it is off by at most this, either way */
+
+/* The CPU time of a run that took 100 microseconds or more; sampled. Just before its `spent`. */
+EVENT(cpu, (uint64_t, id, uint64_t, cpu_ns),
+    NUMBER(uint64_t, id, id)
+    NUMBER(uint64_t, cpu_ns, cpu_ns))
+
+/* The call behind this thread's latest `register` has returned. Written only if the kernel's clock
+ * ticked meanwhile, so always for a call that blocked for more than a tick (1 to 10 ms). */
+EVENT(returned, (int32_t, thread),
+    NUMBER(int32_t, thread, thread))
+
+/* A running callback or destructor is about to call CUDA. At most 8 for one run. */
+EVENT(cuda_call, (uint64_t, id, uint32_t, site),
+    NUMBER(uint64_t, id, id) /* as in its `fire` */
+    NUMBER(uint32_t, site, site)) /* of the call: its `api` is the function that is called */
+
+/* A callback has been running for half a second or more. Written at each heartbeat at first, then
+ * once a second. */
+EVENT(running, (const struct running_facts *, facts),
+    NUMBER(uint64_t, id, facts->id)
+    NUMBER(int32_t, thread, facts->thread)
+    NUMBER(uint32_t, site, facts->site)
+    NUMBER(uint64_t, age_ns, facts->age_ns) /* since its `fire`, to within a tick */
+    NUMBER(uint8_t, cpu_percent, facts->cpu_percent)) /* of its thread, since the heartbeat before */
+
+/* After the `running` events of a heartbeat, one for each thread that has been in a synchronising
+ * or registering CUDA call for 100 ms or more. */
+EVENT(waiting, (int32_t, thread, uint32_t, site, uint64_t, age_ns),
+    NUMBER(int32_t, thread, thread)
+    NUMBER(uint32_t, site, site) /* of the call: its `api` is the function */
+    NUMBER(uint64_t, age_ns, age_ns))
+
 /* A watched block is about to be freed, or realloc has moved it. Its watch ends here. */
 EVENT(free, (uint32_t, block, uint32_t, site),
     NUMBER(uint32_t, block, block)

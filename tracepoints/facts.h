@@ -57,3 +57,10 @@ struct hold_facts {
     uint32_t count;
     uint8_t kind;
 };
+
+struct running_facts {
+    uint64_t id, age_ns;
+    int32_t thread;
+    uint32_t site;
+    uint8_t cpu_percent;
+};

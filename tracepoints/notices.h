@@ -14,6 +14,16 @@
 #define NOTICE_NOT_RECORDING "not-recording" /* the same, but no daemon turned its events on */
 #define NOTICE_NO_TRACER "no-tracer"         /* DETAIL: why the tracer could not be loaded */
 
+/* A callback has run for a second. DETAIL has fields with tabs between them: the thread's id, the
+ * API, the place of the callback function, and the places of the first frames that registered it.
+ * A place is `OFFSET BUILD_ID PATH`: hexadecimal, `-` for no build id, and no path for no module.
+ */
+#define NOTICE_STUCK "stuck"
+#define NOTICE_UNSTUCK "unstuck" /* DETAIL: the thread's id. It has returned after all */
+
 /* The other way round: "1" has the preload watch the heap from the start, "0" never. Unset, it
  * watches while a recording runs. */
 #define HEAP_VARIABLE "CBTRACE_HEAP"
+
+/* Which callbacks get a GPU marker: "all", "sample", or else none. */
+#define GPU_WAIT_VARIABLE "CBTRACE_GPU_WAIT"

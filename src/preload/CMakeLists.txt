@@ -1,5 +1,6 @@
 add_library(preload SHARED
-  asan_options.c dlsym.S exit.c exports.c heap.c hooks.c linker.c loader.c lookup.c malloc.c
+  asan_options.c dladdr.c dlsym.S guard.S guards.c
+  exit.c exports.c heap.c hooks.c linker.c loader.c lookup.c malloc.c
   proc_address.c route.c wrappers.c
   ../process/loaded.c ../process/loaded_symbol.c ../process/notice.c)
 set_target_properties(preload PROPERTIES
@@ -8,6 +9,8 @@ set_target_properties(preload PROPERTIES
   C_VISIBILITY_PRESET hidden
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_options(preload PRIVATE -ftls-model=initial-exec -fno-builtin)
+# A sanitizer in the program walks frame pointers through malloc, which also needs its tail calls.
+set_source_files_properties(malloc.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-omit-frame-pointer")
 target_link_options(preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs)

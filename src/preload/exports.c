@@ -41,7 +41,7 @@ HOOKS(DEFINE_EXPORTS)
 #define LIST_EXPORTS(library, symbol, ...) library(LIST_EXPORT, symbol)
 static const struct {
     enum hook_index hook;
-    const struct import *import;
+    struct import *import;
     entry_point *function;
 } exports[] = {HOOKS(LIST_EXPORTS)};
 
@@ -49,5 +49,12 @@ entry_point *export_leading_to(const struct hook *hook, const void *real) {
     for (size_t i = 0; i < sizeof exports / sizeof *exports; i++)
         if (exports[i].hook == hook->index && route_global(exports[i].import) == real)
             return exports[i].function;
+    return NULL;
+}
+
+const void *export_target(const void *address) {
+    for (size_t i = 0; i < sizeof exports / sizeof *exports; i++)
+        if ((const void *)exports[i].function == address)
+            return (const void *)route_find(exports[i].import, NULL);
     return NULL;
 }

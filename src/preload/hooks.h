@@ -15,6 +15,9 @@ const struct hook *hook_for_request(const char *name, int version, bool per_thre
  * `real` itself if that is a wrapper already, or if none is left. Makes dl calls. */
 void *hook_wrapper(const struct hook *hook, void *real);
 
+/* The function behind a wrapper, an export or a guard; any other address as it is. */
+const void *hook_unwrap(const void *function);
+
 /* Where every wrapper ends up. */
 int hook_dispatch(struct call *call);
 

@@ -60,9 +60,9 @@ void *linker_symbol_from(const char *module_name, const char *name, const char *
 
 /* Addresses mean something else after an unload, so whatever was cached by address must go. */
 EXPORTED int dlclose(void *handle) {
-    unsigned long long removals = loaded_removals();
+    unsigned long long removals = loaded_changes().removals;
     int result = next_dlclose(handle);
-    if (loaded_removals() != removals)
+    if (loaded_changes().removals != removals)
         preload.unloads++;
     return result;
 }

@@ -1,6 +1,8 @@
 #include "preload/loader.h"
 
+#include "preload/guards.h"
 #include "preload/heap.h"
+#include "preload/hooks.h"
 #include "preload/linker.h"
 #include "process/notice.h"
 #include <dlfcn.h>
@@ -15,7 +17,7 @@
 
 static const struct tracer *_Atomic loaded;
 static _Atomic bool failed;
-static _Thread_local struct thread_slot thread_slot;
+_Thread_local struct thread_slot thread_slot; /* guard.S reads it too */
 
 /* Beside the file that this library really is, whatever link or relative path named it. */
 static char *tracer_path(struct link_map *self) {
@@ -31,6 +33,11 @@ static char *tracer_path(struct link_map *self) {
     free(real);
     free(named);
     return path;
+}
+
+/* A hooked function is bound to our export, if it is not bound yet. */
+static void *guard_import(const char *name, void *real) {
+    return hook_for_symbol(name) ? real : guard_for(name, real);
 }
 
 static const struct tracer *load(void) {
@@ -51,6 +58,8 @@ static const struct tracer *load(void) {
         return NULL;
     }
     heap_settle();
+    preload.guard_import = guard_import;
+    preload.unwrap = hook_unwrap;
     preload.thread_slot = (char *)&thread_slot - (char *)__builtin_thread_pointer();
     const struct tracer *tracer = attach(&preload);
     if (!tracer)

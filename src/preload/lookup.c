@@ -1,10 +1,12 @@
 /* Decides what the dlsym stub does. The answer to RTLD_DEFAULT and RTLD_NEXT, and the message of
  * a failure, depend on who calls; so unless a CUDA function is surely found, the stub jumps to the
  * next dlsym with the caller's return address in place. */
+#include "preload/guards.h"
 #include "preload/hooks.h"
 #include "preload/linker.h"
 #include "process/loaded.h"
 #include <dlfcn.h>
+#include <string.h>
 
 /* Returned in two registers. */
 struct lookup {
@@ -52,16 +54,29 @@ static void *find(void *handle, const char *name, const void *return_address) {
     return global || !in_module ? global : linker_symbol_from(caller.name, name, NULL);
 }
 
+static bool is_driver_code(const void *address) {
+    struct loaded driver;
+    return loaded_named("libcuda.so", &driver) && loaded_room(&driver, (uintptr_t)address, PF_X);
+}
+
+static void *stand_in(void *handle, const char *name, const void *return_address) {
+    const struct hook *hook = hook_for_symbol(name);
+    /* Memory trackers, such as UCX's, rewrite the code of what RTLD_NEXT gives them. */
+    if (handle == RTLD_NEXT && (!hook || strncmp(name, "cuMem", strlen("cuMem")) == 0))
+        return NULL;
+    void *real = hook || is_driver_name(name) ? find(handle, name, return_address) : NULL;
+    if (!real || hook)
+        return real ? hook_wrapper(hook, real) : NULL;
+    return is_driver_code(real) ? guard_for(name, real) : NULL;
+}
+
 struct lookup lookup_choose(void *handle, const char *name, const void *return_address) {
     int saved_errno = errno;
     struct lookup lookup = {NULL, linker_next_dlsym()};
-    bool of_cuda = name[0] == 'c' && name[1] == 'u' && (name[2] == 'd' || name[2] <= 'Z');
-    const struct hook *hook = of_cuda ? hook_for_symbol(name) : NULL;
-    void *real = hook ? find(handle, name, return_address) : NULL;
-    if (real) {
-        lookup.found = hook_wrapper(hook, real);
+    if (is_driver_name(name) || (name[0] == 'c' && name[1] == 'u' && name[2] == 'd'))
+        lookup.found = stand_in(handle, name, return_address);
+    if (lookup.found)
         dlerror(); /* a dlsym that succeeds leaves none pending */
-    }
     errno = saved_errno;
     return lookup;
 }

@@ -1,5 +1,6 @@
 #include "preload/proc_address.h"
 
+#include "preload/guards.h"
 #include "preload/hooks.h"
 #include "preload/linker.h"
 
@@ -40,6 +41,8 @@ int proc_address_get(struct call *call) {
         void *error = linker_save_error();
         *found = hook_wrapper(hook, *found);
         linker_restore_error(error);
+    } else {
+        *found = guard_for(name, *found);
     }
     return result;
 }

@@ -1,6 +1,7 @@
 /* Wrappers that are bound to one real function each, for lookups. A process can hold several
  * runtimes or interposers, so one wrapper a hook would not do. */
 #include "preload/exports.h"
+#include "preload/guards.h"
 #include "preload/hooks.h"
 #include "preload/linker.h"
 #include "process/loaded.h"
@@ -53,4 +54,14 @@ void *hook_wrapper(const struct hook *hook, void *real) {
     }
     preload.unwrapped = hook->symbol;
     return real;
+}
+
+const void *hook_unwrap(const void *function) {
+    const void *real = guard_target(function);
+    for (int i = 0; !real && i < WRAPPER_COUNT && bindings[i].real; i++)
+        if ((const void *)wrappers[i] == function)
+            real = (const void *)bindings[i].real;
+    if (!real)
+        real = export_target(function);
+    return real ? real : function;
 }

@@ -66,16 +66,16 @@ bool loaded_named(const char *prefix, struct loaded *module) {
     return loaded_each(has_name, &(struct search){prefix, module});
 }
 
-static int read_removals(struct dl_phdr_info *info, size_t size, void *removals) {
+static int read_changes(struct dl_phdr_info *info, size_t size, void *changes) {
     (void)size;
-    *(unsigned long long *)removals = info->dlpi_subs;
+    *(struct loaded_changes *)changes = (struct loaded_changes){info->dlpi_adds, info->dlpi_subs};
     return 1;
 }
 
-unsigned long long loaded_removals(void) {
-    unsigned long long removals = 0;
-    dl_iterate_phdr(read_removals, &removals);
-    return removals;
+struct loaded_changes loaded_changes(void) {
+    struct loaded_changes changes = {0};
+    dl_iterate_phdr(read_changes, &changes);
+    return changes;
 }
 
 size_t loaded_room(const struct loaded *module, uintptr_t address, unsigned flags) {

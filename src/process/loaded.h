@@ -26,8 +26,11 @@ bool loaded_at(const void *address, struct loaded *module);
 /* By the start of its file name, such as "libcuda.so". */
 bool loaded_named(const char *prefix, struct loaded *module);
 
-/* How many modules have ever been unloaded. */
-unsigned long long loaded_removals(void);
+/* How many modules have ever been loaded, and unloaded. */
+struct loaded_changes {
+    unsigned long long additions, removals;
+};
+struct loaded_changes loaded_changes(void);
 
 static inline bool loaded_holds(const struct loaded *module, uintptr_t address) {
     return address >= module->start && address < module->end;

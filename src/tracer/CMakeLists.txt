@@ -3,7 +3,8 @@ pkg_check_modules(LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
 add_library(tracer MODULE
   attach.c context.c context_calls.c driver.c firing.c intern.c lttng_life.c module.c monitor.c
   patch.c pending.c process.c registration.c runtime.c site.c stack.c thread.c untraced.c unwind.c
-  registrant.c heap/search.c heap/watch.c
+  cpu_time.c forbidden.c hang.c imports.c registrant.c heap/search.c heap/watch.c
+  marker/gpu_clock.c marker/markers.c marker/sampling.c
   graph/capture.c graph/copy.c graph/executable.c graph/executable_calls.c graph/graph.c graph/graph_calls.c
   graph/handle_map.c graph/holds.c graph/host_node.c graph/launch.c graph/node_calls.c
   graph/survey.c graph/swap.c graph/user_object.c

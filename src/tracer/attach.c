@@ -1,6 +1,9 @@
 /* The tracer's door: starts it, and hands each call to its handler. */
+#include "tracer/forbidden.h"
 #include "tracer/handlers.h"
+#include "tracer/imports.h"
 #include "tracer/lttng_life.h"
+#include "tracer/marker/markers.h"
 #include "tracer/monitor.h"
 #include "tracer/process.h"
 #include "tracer/thread.h"
@@ -34,9 +37,12 @@ static int handle(struct call *call) {
     if (outer.handler == function && call->frame < outer.frame)
         return call_forward(call);
 
+    if (thread_slot()->in_callback)
+        forbidden_call(call);
     thread->wrapping = (struct wrapping){function, call->frame};
     int result = function(thread, call);
     thread->wrapping = outer;
+    atomic_store_explicit(&thread->calling, NULL, memory_order_relaxed);
     return result;
 }
 
@@ -46,12 +52,14 @@ static void start(void) {
     lttng_life_extend();
     lttng_life_on_session(monitor_session_began);
     process_start(first_preload);
+    markers_configure();
+    imports_guard();
     monitor_start();
 }
 
 __attribute__((visibility("default"))) const struct tracer *
 cbtrace_attach(struct preload *preload) {
-    static const struct tracer tracer = {handle, process_exiting};
+    static const struct tracer tracer = {forbidden_call, handle, process_exiting};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (preload->version != INTERFACE_VERSION)
         return NULL;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tracepoints/facts.h"
+#include "tracer/marker/markers.h"
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -14,6 +15,7 @@ struct context {
     _Atomic bool ended;
     _Atomic int failure; /* its sticky error, once known */
     _Atomic int closers, visitors;
+    struct markers markers;
     /* The sum is the backlog. Each thread counts on a cache line of its own. */
     struct {
         _Alignas(64) _Atomic int64_t count;

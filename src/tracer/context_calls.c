@@ -12,7 +12,7 @@ int on_init(struct thread *thread, struct call *call) {
 
 /* A program that hears of a fault often aborts at once, before the monitor's next round. */
 int on_synchronize(struct thread *thread, struct call *call) {
-    (void)thread;
+    thread_enter(thread, call);
     int result = call_forward(call);
     if (driver_error_is_sticky(result) && process_is_recorded())
         contexts_check();
@@ -30,10 +30,13 @@ static bool is_target(const struct context *context, struct target target) {
                          : context->facts.device == target.device;
 }
 
-static int forward_ending(struct call *call, struct target target,
+static int forward_ending(struct thread *thread, struct call *call, struct target target,
                           void (*settle)(struct context *)) {
-    if (process_is_recorded())
+    thread_enter(thread, call);
+    if (process_is_recorded()) {
         contexts_check();
+        markers_harvest();
+    }
     struct context *newest = contexts();
     for (struct context *context = newest; context; context = context->next)
         if (is_target(context, target))
@@ -62,24 +65,20 @@ static void end_if_inactive(struct context *context) {
 }
 
 int on_context_destroy(struct thread *thread, struct call *call) {
-    (void)thread;
-    return forward_ending(call, (struct target){(void *)call->arg[0], INT32_MIN}, end);
+    return forward_ending(thread, call, (struct target){(void *)call->arg[0], INT32_MIN}, end);
 }
 
 int on_green_context_destroy(struct thread *thread, struct call *call) {
-    (void)thread;
     struct target target = {NULL, INT32_MIN};
     if (contexts() && driver.cuCtxFromGreenCtx && call->arg[0])
         driver.cuCtxFromGreenCtx(&target.handle, (void *)call->arg[0]);
-    return forward_ending(call, target, end);
+    return forward_ending(thread, call, target, end);
 }
 
 int on_primary_reset(struct thread *thread, struct call *call) {
-    (void)thread;
-    return forward_ending(call, (struct target){NULL, (int)call->arg[0]}, end);
+    return forward_ending(thread, call, (struct target){NULL, (int)call->arg[0]}, end);
 }
 
 int on_primary_release(struct thread *thread, struct call *call) {
-    (void)thread;
-    return forward_ending(call, (struct target){NULL, (int)call->arg[0]}, end_if_inactive);
+    return forward_ending(thread, call, (struct target){NULL, (int)call->arg[0]}, end_if_inactive);
 }

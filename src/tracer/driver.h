@@ -13,6 +13,8 @@ enum {
     CAPTURE_NONE = 0,
     CAPTURE_ACTIVE = 1,
     CAPTURE_MODE_RELAXED = 2,
+    STREAM_NON_BLOCKING = 1,
+    ERROR_NOT_READY = 600,
     NODE_HOST = 3,
     NODE_CHILD_GRAPH = 4,
     NODE_CONDITIONAL = 13,
@@ -64,6 +66,11 @@ typedef void stream_callback(void *stream, int status, void *user_data);
     NEEDED(cuGraphChildGraphNodeGetGraph, (void *node, void **graph))                              \
     NEEDED(cuGraphHostNodeGetParams, (void *node, struct host_parameters *parameters))             \
     NEEDED(cuGraphHostNodeSetParams, (void *node, const struct host_parameters *parameters))       \
+    NEEDED(cuStreamCreate, (void **stream, unsigned flags))                                        \
+    NEEDED(cuEventCreate, (void **event, unsigned flags))                                          \
+    NEEDED(cuEventRecord, (void *event, void *stream))                                             \
+    NEEDED(cuEventQuery, (void *event))                                                            \
+    NEEDED(cuEventElapsedTime, (float *milliseconds, void *start, void *end))                      \
     OPTIONAL(cuGraphNodeGetParams, (void *node, struct node_parameters *parameters))               \
     OPTIONAL(cuGraphNodeSetParams, (void *node, struct node_parameters *parameters))               \
     OPTIONAL(cuGraphNodeSetParams_v2, (void *node, struct node_parameters *parameters))            \

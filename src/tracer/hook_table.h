@@ -15,6 +15,9 @@
 #define WITH_PTSZ(ROW, library, symbol, name, since, handler)                                      \
     ROW(library, symbol, name, since, false, handler)                                              \
     ROW(library, symbol##_ptsz, name, since, true, handler)
+#define WITH_PTDS(ROW, library, symbol, name, since, handler)                                      \
+    ROW(library, symbol, name, since, false, handler)                                              \
+    ROW(library, symbol##_ptds, name, since, true, handler)
 
 /* clang-format off */
 #define HOOKS(ROW) \
@@ -69,6 +72,20 @@
     PLAIN(ROW, DRIVER, cuEventSynchronize, cuEventSynchronize, 0, on_synchronize) \
     PLAIN(ROW, DRIVER, cuCtxSynchronize, cuCtxSynchronize, 0, on_synchronize) \
     PLAIN(ROW, DRIVER, cuCtxSynchronize_v2, cuCtxSynchronize, 13000, on_synchronize) \
+    WITH_PTDS(ROW, DRIVER, cuMemcpy, cuMemcpy, 0, on_synchronize) \
+    WITH_PTDS(ROW, DRIVER, cuMemcpyHtoD_v2, cuMemcpyHtoD, 3020, on_synchronize) \
+    WITH_PTDS(ROW, DRIVER, cuMemcpyDtoH_v2, cuMemcpyDtoH, 3020, on_synchronize) \
+    WITH_PTDS(ROW, DRIVER, cuMemcpyDtoD_v2, cuMemcpyDtoD, 3020, on_synchronize) \
+    WITH_PTDS(ROW, DRIVER, cuMemcpy2D_v2, cuMemcpy2D, 3020, on_synchronize) \
+    WITH_PTDS(ROW, DRIVER, cuMemcpy2DUnaligned_v2, cuMemcpy2DUnaligned, 3020, on_synchronize) \
+    WITH_PTDS(ROW, DRIVER, cuMemcpy3D_v2, cuMemcpy3D, 3020, on_synchronize) \
+    WITH_PTSZ(ROW, DRIVER, cuMemcpyDtoHAsync_v2, cuMemcpyDtoHAsync, 3020, on_synchronize) \
+    PLAIN(ROW, DRIVER, cuMemFree_v2, cuMemFree, 3020, on_synchronize) \
+    PLAIN(ROW, DRIVER, cuMemFreeHost, cuMemFreeHost, 0, on_synchronize) \
+    PLAIN(ROW, DRIVER, cuMemHostUnregister, cuMemHostUnregister, 0, on_synchronize) \
+    PLAIN(ROW, DRIVER, cuModuleLoadData, cuModuleLoadData, 0, on_synchronize) \
+    PLAIN(ROW, DRIVER, cuModuleUnload, cuModuleUnload, 0, on_synchronize) \
+    PLAIN(ROW, DRIVER, cuLibraryUnload, cuLibraryUnload, 0, on_synchronize) \
     \
     PLAIN(ROW, DRIVER, cuCtxDestroy, cuCtxDestroy, 0, on_context_destroy) \
     PLAIN(ROW, DRIVER, cuCtxDestroy_v2, cuCtxDestroy, 4000, on_context_destroy) \

@@ -21,6 +21,10 @@ struct hook {
     enum hook_index index;
 };
 
+static inline bool is_driver_name(const char *name) {
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
+}
+
 /* Both ABIs pass six integer arguments in registers, so one signature forwards every hook. */
 #define ARGUMENTS uintptr_t a0, uintptr_t a1, uintptr_t a2, uintptr_t a3, uintptr_t a4, uintptr_t a5
 typedef int entry_point(ARGUMENTS);
@@ -46,6 +50,7 @@ static inline int call_forward(struct call *call) {
 /* In the preload's static TLS: the tracer's own would be slower, and scarce after a dlopen. */
 struct thread_slot {
     struct thread *thread;
+    bool in_callback;
 };
 
 #define MAX_ASKERS 128
@@ -57,9 +62,13 @@ struct preload {
     _Atomic unsigned unloads;             /* grows when a dlclose unmaps something */
     _Atomic uintptr_t askers[MAX_ASKERS]; /* code that called cuGetProcAddress; 0 when free */
     const char *_Atomic unwrapped;        /* a function handed out bare, or NULL */
+    /* What a linked call of this driver function should go to: a guard, or `real`. */
+    void *(*guard_import)(const char *name, void *real);
+    const void *(*unwrap)(const void *function); /* the real one behind a wrapper or a guard */
 };
 
 struct tracer {
+    void (*called_in_callback)(const struct call *call); /* a guard's; it has no arguments */
     int (*handle)(struct call *call);
     void (*exiting)(int manner); /* enum exit_manner; safe in a signal handler */
 };

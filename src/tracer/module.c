@@ -116,3 +116,11 @@ void modules_describe(void) {
     for (const struct module *module = modules; module; module = module->next)
         lttng_ust_tracepoint(cbtrace, module, &module->facts);
 }
+
+void module_spell(struct place place, FILE *out) {
+    const struct module *module = modules;
+    while (module && module->facts.id != place.module)
+        module = module->next;
+    const char *build_id = module && *module->facts.build_id ? module->facts.build_id : "-";
+    fprintf(out, "\t%" PRIx64 " %s %s", place.offset, build_id, module ? module->facts.path : "");
+}

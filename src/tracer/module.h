@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tracepoints/facts.h"
+#include <stdio.h>
 
 struct module {
     struct module_facts facts;
@@ -23,3 +24,6 @@ struct place module_place(const void *address);
 const struct module *module_of_program(void);
 
 void modules_describe(void);
+
+/* A tab, and the place as in NOTICE_STUCK. */
+void module_spell(struct place place, FILE *out);

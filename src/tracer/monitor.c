@@ -3,7 +3,9 @@
 #include "tracepoints/events.h"
 #include "tracer/clock.h"
 #include "tracer/context.h"
+#include "tracer/hang.h"
 #include "tracer/heap/watch.h"
+#include "tracer/imports.h"
 #include "tracer/process.h"
 #include "tracer/untraced.h"
 #include <linux/futex.h>
@@ -45,8 +47,13 @@ static void *run(void *unused) {
         if (recorded) {
             lttng_ust_tracepoint(cbtrace, heartbeat, beat);
             untraced_describe_news();
-            if (!driver_left)
-                contexts_check();
+            hang_check(beat);
+            imports_guard();
+            marker_second = (uint32_t)(clock_coarse() / SECOND);
+        }
+        if (recorded && !driver_left) {
+            contexts_check();
+            markers_harvest();
         }
         if (last_round)
             raise_word(&driver_left);

@@ -6,7 +6,7 @@
 struct registration_facts registrant_describe(struct thread *thread, const struct call *call,
                                               enum callback_kind kind,
                                               struct host_parameters callback) {
-    const struct stack *stack = stack_of(&thread->stacks, call);
+    const struct stack *stack = thread_enter(thread, call);
     struct registration_facts facts = {.id = thread_new_id(thread),
                                        .kind = kind,
                                        .site = site_id(&thread->sites, stack, callback.function),
@@ -17,12 +17,17 @@ struct registration_facts registrant_describe(struct thread *thread, const struc
 }
 
 int registrant_forward(struct call *call, const struct registration_facts *facts) {
-    /* Once the driver has them, another thread may run the callback and reuse the facts. */
-    uint64_t id = facts->id;
     lttng_ust_tracepoint(cbtrace, register, facts);
+    return registrant_finish(call, facts->id);
+}
+
+int registrant_finish(struct call *call, uint64_t id) {
     int result = call_forward(call);
     if (result != 0)
         lttng_ust_tracepoint(cbtrace, reject, id, result);
+    const struct thread *thread = thread_slot()->thread;
+    if (lttng_ust_tracepoint_enabled(cbtrace, returned) && clock_coarse() != thread->calling_since)
+        lttng_ust_do_tracepoint(cbtrace, returned, thread->tid);
     return result;
 }
 

@@ -12,5 +12,8 @@ struct registration_facts registrant_describe(struct thread *thread, const struc
 /* Forwards the call between the `register` and, if it is refused, the `reject`. */
 int registrant_forward(struct call *call, const struct registration_facts *facts);
 
+/* The same, once the `register` is written. */
+int registrant_finish(struct call *call, uint64_t id);
+
 /* The site of a call that has no callback. */
 uint32_t registrant_site(struct thread *thread, const struct call *call);

@@ -36,7 +36,7 @@ static bool is_adapted(const struct call *call, const struct stack *stack) {
  */
 static struct registration_facts describe(struct thread *thread, const struct call *own,
                                           enum callback_kind kind, const struct pending *pending) {
-    const struct stack *stack = stack_of(&thread->stacks, own);
+    const struct stack *stack = thread_enter(thread, own);
     const uintptr_t *pair = &own->arg[1];
     if (kind == KIND_STREAM_CALLBACK && is_adapted(own, stack))
         pair = (const uintptr_t *)own->arg[2];
@@ -68,12 +68,19 @@ static int forward_bare(struct thread *thread, struct call *call, const struct c
     return result;
 }
 
-static int forward_wrapped(struct thread *thread, struct call *call, struct pending *pending) {
+static int forward_wrapped(struct thread *thread, struct call *call, struct pending *pending,
+                           bool may_mark) {
+    const struct registration_facts *facts = &pending->facts;
+    lttng_ust_tracepoint(cbtrace, register, facts);
+    if (marker_mode != MARKERS_OFF && may_mark && pending->context)
+        marker_offer(&thread->marker_sampler, pending->context, call_stream(call, 0), facts->id,
+                     facts->site);
     context_count(pending->context, thread->shard, 1);
     call->arg[1] = pending->facts.kind == KIND_STREAM_CALLBACK ? (uintptr_t)fire_stream_callback
                                                                : (uintptr_t)fire_host_function;
     call->arg[2] = (uintptr_t)pending;
-    int result = registrant_forward(call, &pending->facts);
+    /* Once the driver has the record, the callback thread may give it back at any moment. */
+    int result = registrant_finish(call, facts->id);
     if (result != 0) {
         context_count(pending->context, thread->shard, -1);
         if (driver_error_is_sticky(result))
@@ -91,7 +98,9 @@ static int at_driver(struct thread *thread, struct call *call, enum callback_kin
         own = thread->runtime_call->call;
     }
     void *stream = call_stream(call, 0);
-    bool capturing = driver_is_capturing(stream);
+    int status = CAPTURE_NONE;
+    bool answered = driver.cuStreamIsCapturing(stream, &status) == 0;
+    bool capturing = answered && status != CAPTURE_NONE;
     /* A trampoline would hide a null function from the driver's check. */
     if (!call->arg[1] || (capturing && kind == KIND_STREAM_CALLBACK))
         return forward_bare(thread, call, own, kind);
@@ -108,7 +117,7 @@ static int at_driver(struct thread *thread, struct call *call, enum callback_kin
     pending->context = context_of_stream(&thread->context, stream);
     pending->facts = describe(thread, own, kind, pending);
     atomic_store_explicit(&pending->waiting_id, pending->facts.id, memory_order_relaxed);
-    return forward_wrapped(thread, call, pending);
+    return forward_wrapped(thread, call, pending, answered);
 }
 
 static int at_runtime(struct thread *thread, struct call *call, enum callback_kind kind) {

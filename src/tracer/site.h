@@ -19,3 +19,6 @@ struct site_cache {
 uint32_t site_id(struct site_cache *cache, const struct stack *stack, const void *function);
 
 void sites_describe(void);
+
+/* The API and the places, as in NOTICE_STUCK; empty if the site is unknown. */
+void site_spell(uint32_t id, char *text, size_t size);

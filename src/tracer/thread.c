@@ -8,6 +8,8 @@
 
 static pthread_key_t ending;
 static bool have_key;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct thread *threads;
 
 /* A later destructor of the same thread that calls CUDA gets a new state, and this runs again. */
 static void release(void *data) {
@@ -15,6 +17,11 @@ static void release(void *data) {
     thread_slot()->thread = NULL;
     if (process_forked)
         return;
+    pthread_mutex_lock(&lock);
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+    pthread_mutex_unlock(&lock);
     pending_cache_release(&thread->spare);
     stack_cache_clear(&thread->stacks);
     free(thread);
@@ -35,6 +42,15 @@ struct thread *thread_create(void) {
     }
     thread->tid = gettid();
     thread->shard = created++;
+    thread->marker_sampler.random = thread->shard;
+    pthread_getcpuclockid(pthread_self(), &thread->cpu_clock);
+    pthread_mutex_lock(&lock);
+    thread->next = threads;
+    thread->link = &threads;
+    if (threads)
+        threads->link = &thread->next;
+    threads = thread;
+    pthread_mutex_unlock(&lock);
     return thread_slot()->thread = thread;
 }
 
@@ -43,4 +59,11 @@ uint64_t thread_new_id(struct thread *thread) {
     if (thread->next_id % IDS_AT_A_TIME == 0)
         thread->next_id = atomic_fetch_add(&unclaimed, IDS_AT_A_TIME);
     return ++thread->next_id;
+}
+
+void threads_each(void (*visit)(struct thread *, void *), void *data) {
+    pthread_mutex_lock(&lock);
+    for (struct thread *thread = threads; thread; thread = thread->next)
+        visit(thread, data);
+    pthread_mutex_unlock(&lock);
 }

@@ -1,8 +1,11 @@
-/* What the tracer keeps for each thread that calls CUDA or runs callbacks. Only that thread uses
- * it, and it is released when the thread ends. */
+/* What the tracer keeps for each thread that calls CUDA or runs callbacks. It is released when the
+ * thread ends. Only that thread uses it, but for the members that say otherwise. */
 #pragma once
 
+#include "tracer/clock.h"
+#include "tracer/cpu_time.h"
 #include "tracer/handlers.h"
+#include "tracer/marker/sampling.h"
 #include "tracer/pending.h"
 #include "tracer/process.h"
 #include "tracer/site.h"
@@ -14,8 +17,31 @@ struct wrapping {
     void *frame;
 };
 
+/* The monitor's notes about a thread. */
+struct observed {
+    uint64_t told_id;               /* the callback that the recorder was told is stuck */
+    uint64_t cpu_id, cpu, cpu_time; /* the last reading of its CPU clock: in which run, and when */
+    bool described;
+};
+
 struct thread {
+    /* The monitor reads these. Times are coarse. */
     int32_t tid;
+    clockid_t cpu_clock;
+    _Atomic uint64_t running_id, running_since; /* the callback that it is in; 0 if none */
+    _Atomic uint32_t running_site;
+    const struct stack *_Atomic calling; /* the CUDA call that it may be waiting in, or NULL */
+    _Atomic uint64_t calling_since;
+
+    struct thread *next, **link;
+    struct observed observed;
+
+    struct run {
+        const struct stack *last_call;
+        int calls;
+    } run; /* the CUDA calls of the running callback */
+    struct cpu_sampler cpu_sampler;
+    struct marker_sampler marker_sampler;
     unsigned shard; /* spreads threads over shared counters */
     struct wrapping wrapping;
     struct runtime_call *runtime_call; /* the shared runtime's function that we are inside */
@@ -45,3 +71,14 @@ static inline void thread_give_back(struct pending *pending) {
 
 /* Unique in the process, and never 0. */
 uint64_t thread_new_id(struct thread *thread);
+
+/* Gives the stack of a call, and shows the thread as waiting in it until its handler returns. */
+static inline const struct stack *thread_enter(struct thread *thread, const struct call *call) {
+    const struct stack *stack = stack_of(&thread->stacks, call);
+    atomic_store_explicit(&thread->calling_since, clock_coarse(), memory_order_relaxed);
+    atomic_store_explicit(&thread->calling, stack, memory_order_release);
+    return stack;
+}
+
+/* No thread can start or end meanwhile. */
+void threads_each(void (*visit)(struct thread *thread, void *data), void *data);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define MAX_RUNTIME_FRAMES 6
+#define MAX_RUNTIME_FRAMES 10
 #define WALK_MAX_DEPTH (SITE_MAX_DEPTH + MAX_RUNTIME_FRAMES)
 #define WALK_MAX_MARKS (2 * WALK_MAX_DEPTH)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import PRELOAD, ROOT, run
 
-REPLACED_IN_LIBC = {"dlsym", "dlclose", "_exit", "_Exit", "__asan_default_options"}
+REPLACED_IN_LIBC = {"dlsym", "dladdr", "dlclose", "_exit", "_Exit", "__asan_default_options"}
 REPLACED_IN_LIBC |= {"malloc", "calloc", "realloc", "free"}
 REPLACED_IN_LIBC |= {"posix_memalign", "aligned_alloc", "memalign", "valloc", "pvalloc"}
 HEADERS = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "include"
@@ -18,7 +18,7 @@ needs_toolkit = pytest.mark.skipif(
 
 def hooks():
     table = (ROOT / "src/tracer/hook_table.h").read_text()
-    rows = re.findall(r"(PLAIN|WITH_PTSZ)\(ROW, (?:DRIVER|RUNTIME), (\w+), (\w*), (\d+),", table)
+    rows = re.findall(r"(PLAIN|WITH_PT..)\(ROW, (?:DRIVER|RUNTIME), (\w+), (\w*), (\d+),", table)
     assert len(rows) > 10
     return rows
 
@@ -27,7 +27,7 @@ def test_it_exports_the_table_and_a_few_libc_functions_only():
     listed = run("nm", "-D", "--defined-only", PRELOAD).stdout.splitlines()
     exported = {line.split()[2].split("@")[0] for line in listed if line.split()[1] != "A"}
     plain = {symbol for _, symbol, _, _ in hooks()}
-    per_thread = {symbol + "_ptsz" for form, symbol, _, _ in hooks() if form == "WITH_PTSZ"}
+    per_thread = {symbol + form[4:].lower() for form, symbol, _, _ in hooks() if form != "PLAIN"}
     assert exported == plain | per_thread | REPLACED_IN_LIBC
 
 

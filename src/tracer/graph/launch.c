@@ -108,6 +108,7 @@ int on_launch(struct thread *thread, struct call *call) {
     if (!wrapped)
         return call_forward(call);
 
+    thread_enter(thread, call);
     struct launch *launch = begin_launch(thread, executable, call_stream(call, 1));
     int result = call_forward(call);
     if (launch ? result != 0 : result == 0) {

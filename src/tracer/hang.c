@@ -1,0 +1,74 @@
+#include "tracer/hang.h"
+
+#include "process/notice.h"
+#include "tracepoints/events.h"
+#include "tracer/clock.h"
+#include "tracer/thread.h"
+
+#define SUSPECT (500 * MILLISECOND) /* early, so that the facts are there if it is killed at 1 s   \
+                                     */
+#define STUCK SECOND
+#define LONG_KNOWN (3 * SECOND) /* from then on it is described only every tenth beat */
+
+struct round {
+    uint64_t now;
+    uint32_t beat;
+    bool describe;
+};
+
+static void tell_recorder(struct thread *thread, uint64_t id, uint32_t site, uint64_t age) {
+    struct observed *seen = &thread->observed;
+    if (seen->told_id && seen->told_id != id) {
+        notice(NOTICE_UNSTUCK, "%d", thread->tid);
+        seen->told_id = 0;
+    }
+    if (id && age >= STUCK && !seen->told_id) {
+        char places[1900];
+        site_spell(site, places, sizeof places);
+        notice(NOTICE_STUCK, "%d\t%s", thread->tid, places);
+        seen->told_id = id;
+    }
+}
+
+static void check_callback(struct thread *thread, void *data) {
+    struct round *round = data;
+    struct observed *seen = &thread->observed;
+    uint64_t id = thread->running_id, since = thread->running_since;
+    uint32_t site = thread->running_site;
+    uint64_t age = id && id == thread->running_id && round->now > since ? round->now - since : 0;
+    tell_recorder(thread, id, site, age);
+    if (age < SUSPECT - 200 * MILLISECOND)
+        return;
+
+    uint64_t cpu = clock_read(thread->cpu_clock), elapsed = round->now - seen->cpu_time;
+    if (age >= SUSPECT && seen->cpu_id == id &&
+        (age < LONG_KNOWN || round->beat % 10 == 0 || !seen->described)) {
+        uint64_t percent = 100 * (cpu - seen->cpu) / (elapsed + 1);
+        struct running_facts facts = {id, age, thread->tid, site, percent < 100 ? percent : 100};
+        lttng_ust_tracepoint(cbtrace, running, &facts);
+        round->describe = seen->described = true;
+    }
+    if (seen->cpu_id != id)
+        seen->described = false;
+    seen->cpu_id = id;
+    seen->cpu = cpu;
+    seen->cpu_time = round->now;
+}
+
+static void describe_wait(struct thread *thread, void *data) {
+    const struct round *round = data;
+    const struct stack *stack = thread->calling;
+    uint64_t since = thread->calling_since;
+    if (!stack || stack != thread->calling || since + 100 * MILLISECOND > round->now)
+        return;
+    static struct site_cache sites;
+    uint32_t site = site_id(&sites, stack, NULL);
+    lttng_ust_tracepoint(cbtrace, waiting, thread->tid, site, round->now - since);
+}
+
+void hang_check(uint32_t beat) {
+    struct round round = {.now = clock_coarse(), .beat = beat};
+    threads_each(check_callback, &round);
+    if (round.describe)
+        threads_each(describe_wait, &round);
+}
