@@ -10,11 +10,13 @@
 #define STATUS_OWN_FAILURE 125
 
 static const char usage[] =
-    "Usage: cbtrace record [-o DIR] [--no-heap] -- PROGRAM [ARG...]\n\n"
+    "Usage: cbtrace record [-o DIR] [--gpu-wait off|sample|all] [--no-heap] -- PROGRAM [ARG...]\n\n"
     "Runs PROGRAM, records the CUDA host callbacks of it and its descendants, and prints a short\n"
     "report on standard error. Exits as PROGRAM did.\n\n"
     "  -o, --output DIR   a new or empty folder for the trace\n"
     "                     (default: cbtrace-PROGRAM-DATE-TIME)\n"
+    "  --gpu-wait WHICH   the callbacks whose wait for the GPU is measured: off, sample (the\n"
+    "                     default: at most 100 a second) or all\n"
     "  --no-heap          do not follow each user_data from its allocation to its release\n";
 
 static int own_failure(const GError *error) {
@@ -40,7 +42,7 @@ static void conclude(struct session *session, const struct program *program, con
     recording_free(recording);
 }
 
-static int record(const char *output, bool watch_heap, char **command) {
+static int record(const char *output, const struct tracing *tracing, char **command) {
     g_autoptr(GError) error = NULL;
     struct program program;
     program_prepare(&program, command);
@@ -55,7 +57,7 @@ static int record(const char *output, bool watch_heap, char **command) {
         return own_failure(error);
     }
 
-    g_auto(GStrv) environment = session_environment(session, watch_heap);
+    g_auto(GStrv) environment = session_environment(session, tracing);
     if (program_run(&program, environment, &error)) {
         conclude(session, &program, folder);
         return program.status;
@@ -66,36 +68,49 @@ static int record(const char *output, bool watch_heap, char **command) {
     return program.status ? program.status : STATUS_OWN_FAILURE;
 }
 
+static int bad_usage(const char *problem, const char *option) {
+    message_line(stderr, "cbtrace record: %s '%s'; see `cbtrace record --help`", problem, option);
+    return STATUS_OWN_FAILURE;
+}
+
 int command_record(int argc, char **argv) {
+    static const char *const gpu_waits[] = {"off", "sample", "all", NULL};
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'},
+        {"gpu-wait", required_argument, NULL, 'G'},
         {"no-heap", no_argument, NULL, 'H'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     const char *output = NULL;
-    bool watch_heap = true;
+    struct tracing tracing = {.watch_heap = true, .gpu_wait = "sample"};
     /* Not GOption: it re-encodes arguments, and the program's own must pass untouched. */
     for (int option; (option = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
-        if (option == 'h') {
+        bool bare = option == ':';
+        switch (bare ? optopt : option) {
+        case 'h':
             fputs(usage, stdout);
             return 0;
+        case 'H':
+            tracing.watch_heap = false;
+            break;
+        case 'G':
+            if (bare || !g_strv_contains(gpu_waits, optarg))
+                return bad_usage("off, sample or all must follow", "--gpu-wait");
+            tracing.gpu_wait = optarg;
+            break;
+        case 'o':
+            if (bare || !*optarg)
+                return bad_usage("a folder must follow", "-o");
+            output = optarg;
+            break;
+        default:
+            return bad_usage("unknown option", argv[optind - 1]);
         }
-        if (option == 'H') {
-            watch_heap = false;
-            continue;
-        }
-        if (option != 'o' || !*optarg) {
-            message_line(stderr, "cbtrace record: %s '%s'; see `cbtrace record --help`",
-                         option == '?' ? "unknown option" : "a folder must follow",
-                         option == '?' ? argv[optind - 1] : "-o");
-            return STATUS_OWN_FAILURE;
-        }
-        output = optarg;
     }
     if (optind == argc) {
         message_line(stderr, "cbtrace record: name a program, as in `cbtrace record -- ./app`");
         return STATUS_OWN_FAILURE;
     }
-    return record(output, watch_heap, argv + optind);
+    return record(output, &tracing, argv + optind);
 }

@@ -61,14 +61,16 @@ static char *preload_list(const char *ours, const char *theirs) {
     return g_strconcat(ours, ":", theirs, NULL);
 }
 
-char **session_environment(const struct session *session, bool watch_heap) {
+char **session_environment(const struct session *session, const struct tracing *tracing) {
     g_autofree char *ours = layout_preload_path(LAYOUT_PRELOAD, session->daemon.home);
     g_autofree char *preloads = preload_list(ours, g_getenv("LD_PRELOAD"));
     char **environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", preloads, TRUE);
     environment = g_environ_setenv(environment, "LTTNG_HOME", session->daemon.home, TRUE);
     environment =
         g_environ_setenv(environment, "LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS, TRUE);
-    environment = g_environ_setenv(environment, HEAP_VARIABLE, watch_heap ? "1" : "0", TRUE);
+    environment =
+        g_environ_setenv(environment, HEAP_VARIABLE, tracing->watch_heap ? "1" : "0", TRUE);
+    environment = g_environ_setenv(environment, GPU_WAIT_VARIABLE, tracing->gpu_wait, TRUE);
     return g_environ_setenv(environment, NOTICES_VARIABLE, session->notices, TRUE);
 }
 

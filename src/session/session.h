@@ -5,6 +5,12 @@
 #include "session/buffers.h"
 #include "session/daemon.h"
 
+/* What the traced processes are asked to measure. */
+struct tracing {
+    bool watch_heap;
+    const char *gpu_wait; /* a value of GPU_WAIT_VARIABLE */
+};
+
 /* Callers only read the members. */
 struct session {
     char *folder;  /* of the trace; absolute */
@@ -17,7 +23,7 @@ struct session {
 struct session *session_open(const char *folder, GError **error);
 
 /* Ours, with what a program needs in order to be recorded. The caller frees it. */
-char **session_environment(const struct session *session, bool watch_heap);
+char **session_environment(const struct session *session, const struct tracing *tracing);
 
 /* Stops recording and completes the trace. On failure the trace may lack events. */
 bool session_finish(struct session *session, GError **error);
