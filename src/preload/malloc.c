@@ -2,8 +2,10 @@
  * No lock is taken, and no block is read or written. C++ and Rust allocate through these. */
 #include "preload/linker.h"
 #include <dlfcn.h>
+#include <link.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 /* How many allocations a process notes before it has loaded the tracer, unless it is told to. */
 #define TRIAL_ALLOCATIONS 100000
@@ -17,10 +19,28 @@ struct heap_tables heap_tables;
 #define FAMILY(EACH)                                                                               \
     EACH(malloc)                                                                                   \
     EACH(calloc)                                                                                   \
-    EACH(realloc) EACH(free) EACH(posix_memalign) EACH(aligned_alloc) EACH(memalign) EACH(valloc)  \
-        EACH(pvalloc)
+    EACH(realloc)                                                                                  \
+    EACH(free) EACH(posix_memalign) EACH(aligned_alloc) EACH(memalign) EACH(valloc) EACH(pvalloc)
 #define DECLARE_NEXT(name) static void *_Atomic next_##name;
 FAMILY(DECLARE_NEXT)
+
+/* LeakSanitizer excuses the dynamic linker's blocks, and knows them by malloc's caller. So those
+ * calls are passed on by a jump, which leaves no frame of ours. */
+static _Atomic uintptr_t linker_start, linker_size;
+#define FROM_LINKER                                                                                \
+    ((uintptr_t)__builtin_return_address(0) - LOAD(linker_start) < LOAD(linker_size))
+
+static void find_linker(void) {
+    const ElfW(Ehdr) *file = (const void *)getauxval(AT_BASE);
+    if (!file)
+        return;
+    const ElfW(Phdr) *segments = (const void *)((const char *)file + file->e_phoff);
+    for (int i = 0; i < file->e_phnum; i++)
+        if (segments[i].p_type == PT_LOAD && segments[i].p_flags & PF_X) {
+            linker_start = (uintptr_t)file + segments[i].p_vaddr;
+            linker_size = segments[i].p_memsz;
+        }
+}
 
 /* This runs before any constructor, and while a sanitizer sets itself up, so it can rely on nothing
  * but the linker. A lookup that succeeds does not allocate.
@@ -29,6 +49,7 @@ FAMILY(DECLARE_NEXT)
  * dlerror's state under it. There is no such state yet, since it would have been allocated. */
 __attribute__((noinline, cold)) static void *find_family(void *_Atomic *wanted) {
 #define FIND_NEXT(name) next_##name = linker_symbol(RTLD_NEXT, #name);
+    find_linker();
     FAMILY(FIND_NEXT)
     return *wanted;
 }
@@ -82,11 +103,13 @@ static inline bool may_be_watched(const void *block) {
 }
 
 EXPORTED void *malloc(size_t size) {
-    return is_off() ? NEXT(malloc)(size) : note(NEXT(malloc)(size), size);
+    __auto_type next = NEXT(malloc);
+    return is_off() || FROM_LINKER ? next(size) : note(next(size), size);
 }
 
 EXPORTED void *calloc(size_t count, size_t size) {
-    return is_off() ? NEXT(calloc)(count, size) : note(NEXT(calloc)(count, size), count * size);
+    __auto_type next = NEXT(calloc);
+    return is_off() || FROM_LINKER ? next(count, size) : note(next(count, size), count * size);
 }
 
 static void *note_if_on(void *block, size_t size) {
@@ -129,6 +152,8 @@ EXPORTED void *realloc(void *block, size_t size) {
     if (is_off())
         return NEXT(realloc)(block, size);
     uint64_t held = forget(block);
+    if (FROM_LINKER && !may_be_watched(block))
+        return NEXT(realloc)(block, size);
     void *moved = may_be_watched(block)
                       ? preload.heap.reallocate(block, size, NEXT(realloc), CALLER)
                       : NEXT(realloc)(block, size);
