@@ -42,6 +42,16 @@ endforeach()
 app(graphs-per-thread graphs.c LINK sim_cuda sim_cudart
     OPTIONS -DCUDA_API_PER_THREAD_DEFAULT_STREAM)
 
+# The compiler must leave their allocations alone, and keep the like sites of `fates` apart.
+set(context_sources leaks misuse innocents fates)
+set_source_files_properties(leaks.c misuse.c innocents.c owners.cpp
+                            PROPERTIES COMPILE_OPTIONS "-fno-builtin;-fno-optimize-sibling-calls")
+set_source_files_properties(fates.c PROPERTIES COMPILE_OPTIONS -O0)
+foreach(name IN LISTS context_sources)
+  app(${name} ${name}.c LINK sim_cuda sim_cudart)
+  app(${name}-static ${name}.c LINK sim_cuda sim_cudart_static)
+endforeach()
+
 app(pipeline pipeline.c LINK sim_cuda)
 
 app(plugin-host plugin_host.c)
@@ -54,12 +64,27 @@ app(interposer interposer.c MODULE)
 
 enable_language(CXX)
 app(names-cpp names.cpp LINK sim_cuda sim_cudart)
+app(owners owners.cpp LINK sim_cuda sim_cudart)
+app(owners-library owners.cpp MODULE OPTIONS -DLIBRARY)
+
+find_library(ALLOCATOR_jemalloc libjemalloc.so.2)
+find_library(ALLOCATOR_jemalloc-static libjemalloc_pic.a)
+find_library(ALLOCATOR_tcmalloc libtcmalloc_minimal.so.4)
+foreach(name jemalloc jemalloc-static tcmalloc)
+  if(ALLOCATOR_${name} AND NOT CBTRACE_SANITIZE)
+    app(owners-${name} owners.cpp LINK ${ALLOCATOR_${name}} sim_cuda sim_cudart)
+  endif()
+endforeach()
+
+add_library(rig_for_rust STATIC rig_for_rust.c)
+target_compile_options(rig_for_rust PRIVATE -fno-sanitize=all)
 
 find_program(RUSTC rustc)
 function(rust_app name source)
   if(RUSTC)
-    add_custom_command(OUTPUT ${name} DEPENDS ${source} sim_cuda sim_cudart
+    add_custom_command(OUTPUT ${name} DEPENDS ${source} rig.rs rig_for_rust sim_cuda sim_cudart
       COMMAND ${RUSTC} --edition 2021 -g -C opt-level=1 $<$<BOOL:${CBTRACE_WERROR}>:-Dwarnings>
+              -L ${CMAKE_CURRENT_BINARY_DIR} -l static=rig_for_rust
               -L ${PROJECT_BINARY_DIR}/sim -l cuda -l cudart
               -C link-arg=-Wl,--allow-shlib-undefined
               ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}
@@ -68,12 +93,14 @@ function(rust_app name source)
   endif()
 endfunction()
 rust_app(names-rust names.rs)
+rust_app(closure-rust closure.rs)
+rust_app(sender-rust sender.rs)
 
 find_package(CUDAToolkit 13 QUIET)
 if(CUDAToolkit_FOUND)
   # For a GPU only: NVIDIA's static runtime cannot run on the simulated driver.
   app(callbacks-toolkit-static callbacks.c LINK sim_cuda CUDA::cudart_static stdc++)
-  foreach(source IN LISTS graph_sources)
+  foreach(source IN LISTS graph_sources context_sources)
     string(REPLACE _ - name ${source})
     app(${name}-toolkit-static ${source}.c LINK sim_cuda CUDA::cudart_static stdc++)
   endforeach()

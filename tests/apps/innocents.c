@@ -1,0 +1,89 @@
+/* Contexts that are never freed, or late, and are no leaks. The site @control does leak, to show
+ * that the watch was on. */
+#include "context_rig.h"
+#include <signal.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+static void *late[3][10];
+
+static void control(void) {
+    SUBMIT(on_ignore, malloc(8)); /* @control */
+    rig_drain();
+}
+
+static void not_heap(void) {
+    static char data[10][64];
+    char stack[10][64];
+    char *mapped = mmap(NULL, 640, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(mapped != MAP_FAILED);
+    TIMES(10) {
+        SUBMIT(on_ignore, NULL);
+        SUBMIT(on_ignore, (void *)(intptr_t)(turn + 1));
+        SUBMIT(on_ignore, (void *)(intptr_t)(-turn - 1));
+        SUBMIT(on_ignore, (void *)((intptr_t)(turn + 1) << 56));
+        SUBMIT(on_ignore, stack[turn]);
+        SUBMIT(on_ignore, data[turn]);
+        SUBMIT(on_ignore, mapped + 64 * turn);
+    }
+    control();
+}
+
+static void shared(void) {
+    char *engine = malloc(256), *slab = malloc(20 * 64);
+    void *pool[10];
+    TIMES(20) SUBMIT(on_ignore, engine);
+    TIMES(20) SUBMIT(on_ignore, slab + 64 * turn);
+    TIMES(10) pool[turn] = malloc(64);
+    TIMES(30) {
+        SUBMIT(on_ignore, pool[turn % 10]);
+        rig_drain();
+    }
+    TIMES(10) {
+        void *both = listed(malloc(64));
+        SUBMIT(on_ignore, both);
+        CUDA_OK(cudaStreamAddCallback(rig_streams[1], on_ignore_status, both, 0));
+    }
+    TIMES(10) {
+        void *last_frees = malloc(64);
+        SUBMIT(on_ignore, last_frees);
+        SUBMIT(on_free, last_frees);
+    }
+    control();
+}
+
+static void before_cuda_handler(void) {
+    TIMES(10) free(late[0][turn]);
+}
+
+static void after_cuda_handler(void) {
+    TIMES(10) free(late[1][turn]);
+}
+
+__attribute__((destructor)) static void destructor(void) {
+    TIMES(10) free(late[2][turn]);
+}
+
+static void at_exit(void) {
+    CHECK(atexit(after_cuda_handler) == 0);
+    TIMES(30) SUBMIT(on_ignore, late[turn / 10][turn % 10] = malloc(64));
+    control();
+}
+
+static void killed(void) {
+    at_exit();
+    raise(SIGKILL);
+}
+
+static void without_handlers(void) {
+    at_exit();
+    _exit(0);
+}
+
+int main(int argc, char **argv) {
+    static const struct scenario scenarios[] = {{"not-heap", not_heap},      {"shared", shared},
+                                                {"at-exit", at_exit},        {"killed", killed},
+                                                {"_exit", without_handlers}, {NULL, NULL}};
+    CHECK(atexit(before_cuda_handler) == 0);
+    return rig_main(argc, argv, scenarios);
+}

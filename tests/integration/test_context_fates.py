@@ -1,0 +1,87 @@
+"""Random programs of known fate, over threads, streams and graphs, get exactly the right report.
+
+tests/apps/fates.c plays them. CBTRACE_SEEDS=N tries N programs in place of four.
+"""
+
+import os
+import random
+from collections import Counter
+
+import pytest
+from harness import also_on_gpu, static_runtime
+
+pytestmark = also_on_gpu
+
+THREADS, SITES, STEPS = 4, 16, 400
+ON_STREAM = ["callback", "forgotten", "soon", "later", "lost", "early", "shared"]
+FATES = {
+    "runtime": ON_STREAM,
+    "driver": ON_STREAM,
+    "adapted": ON_STREAM,
+    "refused": ["soon", "later", "lost"],
+    "graph": ["callback", "forgotten", "soon", "later", "lost", "early", "replayed", "alive"],
+}
+FAULTS = {
+    "forgotten": "not-freed",
+    "lost": "not-freed",
+    "early": "freed-before-firing",
+    "replayed": "replayed-after-free",
+}
+
+
+class Program:
+    """A script, and what its report must say by (kind, function, site)."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.script = ""
+        self.counts, self.bytes = Counter(), Counter()
+        self.registered = self.rejected = self.fired = 0
+        routes = [*FATES, *self.random.choices(list(FATES), k=SITES - len(FATES))]
+        habits = [self.random.sample(FATES[route], self.random.randint(1, 3)) for route in routes]
+        for site in self.random.choices(range(SITES), range(1, SITES + 1), k=STEPS):
+            self.add(site, routes[site], self.random.choice(habits[site]))
+
+    def runs(self, route, fate):
+        if fate == "shared":
+            return self.random.randint(2, 4)
+        if route == "graph" and fate not in ("callback", "early"):
+            return self.random.randint(1, 4)
+        return 1
+
+    def add(self, site, route, fate):
+        pick = self.random.randrange
+        size = self.random.choice([8, 24, 24, 96, pick(8, 600), pick(600, 200000)])
+        offset = self.random.choice([0, 8 * pick(size // 8)])
+        runs = self.runs(route, fate)
+        self.script += f"{pick(THREADS)} {pick(2)} {site} {route} {fate} {size} {offset} {runs}\n"
+
+        gates = fate == "early" and route != "graph"
+        if route == "refused":
+            self.rejected += 1
+        else:
+            self.registered += gates + (1 if route == "graph" else runs)
+            self.fired += gates + runs + (fate == "replayed")
+        if fate in FAULTS:
+            kind = "rejected-not-freed" if route == "refused" else FAULTS[fate]
+            function = "on_obey" if fate == "forgotten" else "on_ignore"
+            function += "_status" if route in ("adapted", "refused") else ""
+            self.counts[kind, function, f"site_{site}"] += runs if fate == "replayed" else 1
+            self.bytes[kind, function, f"site_{site}"] += size
+
+    def findings(self):
+        return sorted(
+            (*key, n, self.bytes[key], "warning" if "not-freed" in key[0] and n < 8 else "error")
+            for key, n in self.counts.items()
+        )
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CBTRACE_SEEDS", "4"))))
+def test_the_report_matches_the_fates(record, seed):
+    program = Program(seed)
+    recording = record(static_runtime("fates") if seed % 2 else "fates", stdin=program.script)
+    assert recording.report["events_lost"] == 0
+    assert recording.totals == (program.registered, program.rejected, program.fired)
+    found = recording.findings("kind", "function", "site", "count", "bytes", "severity")
+    named = [(kind, function, site.split()[0], *rest) for kind, function, site, *rest in found]
+    assert sorted(named) == program.findings()
