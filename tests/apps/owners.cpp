@@ -9,7 +9,8 @@
 // It takes from malloc, since a sanitizer's operator new cannot be watched.
 static void *static_context() {
     static std::vector<std::unique_ptr<void, void (*)(void *)>> owned;
-    return owned.emplace_back(malloc(64), free).get();
+    owned.emplace_back(malloc(64), free);
+    return owned.back().get();
 }
 
 #ifdef LIBRARY

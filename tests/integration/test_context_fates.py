@@ -51,7 +51,8 @@ class Program:
 
     def add(self, site, route, fate):
         pick = self.random.randrange
-        size = self.random.choice([8, 24, 24, 96, pick(8, 600), pick(600, 200000)])
+        # ThreadSanitizer packs smaller blocks so closely that two share a slot of the watch.
+        size = self.random.choice([24, 24, 96, pick(24, 600), pick(600, 200000)])
         offset = self.random.choice([0, 8 * pick(size // 8)])
         runs = self.runs(route, fate)
         self.script += f"{pick(THREADS)} {pick(2)} {site} {route} {fate} {size} {offset} {runs}\n"
