@@ -1,0 +1,79 @@
+#include "analysis/findings/findings.h"
+
+#define MS UINT64_C(1000000)
+
+static const struct finding_type blocks_others = {
+    "blocks-others",
+    NULL,
+    SEVERITY_WARNING,
+    "callback",
+    "of other streams queued behind a slow one",
+    "Hand the slow work to a thread of your own and return at once: the streams of a context "
+    "share its callback thread.",
+};
+
+/* On a busy machine any quick callback loses its CPU for some milliseconds now and then. So the
+ * rarer a row's slow runs are, the more they must weigh. */
+static bool is_slow_itself(const struct tally *tally) {
+    uint64_t slow = tally->slow_runs.count;
+    if (slow * 10 >= tally->run.count)
+        return slow >= 3 || tally->slow_runs.ns >= 10 * MS;
+    if (slow * 100 >= tally->run.count && tally->slow_runs.ns >= MAX(50, 10 * slow) * MS)
+        return true;
+    return tally->run.max >= 250 * MS;
+}
+
+/* The markers that met this culprit speak for the unmarked firings; failing those, all of them. */
+static bool mostly_waited_for_gpu(const struct site *site, const struct loss *loss) {
+    if (loss->cleared || loss->shown.count)
+        return loss->cleared > loss->shown.count;
+    return site->tally.gpu_bound * 2 > site->tally.gpu_wait.count;
+}
+
+static int worse_first(const void *left, const void *right) {
+    const struct victim *a = left, *b = right;
+    if (a->lost_ns != b->lost_ns)
+        return a->lost_ns > b->lost_ns ? -1 : 1;
+    return strcmp(a->origin->row_key, b->origin->row_key);
+}
+
+static void add_victim(struct finding *finding, struct victim victim) {
+    if (!finding->victims)
+        finding->victims = g_array_new(FALSE, FALSE, sizeof(struct victim));
+    for (guint i = 0; i < finding->victims->len; i++) {
+        const struct victim *known = &g_array_index(finding->victims, struct victim, i);
+        if (g_str_equal(known->origin->row_key, victim.origin->row_key)) {
+            victim.count += known->count;
+            victim.lost_ns += known->lost_ns;
+            victim.upper_bound |= known->upper_bound;
+            g_array_remove_index(finding->victims, i);
+            break;
+        }
+    }
+    g_array_append_val(finding->victims, victim);
+    g_array_sort(finding->victims, worse_first);
+}
+
+static void judge(const struct culprit *culprit, struct result *result) {
+    if (!is_slow_itself(&culprit->site->tally))
+        return;
+    GHashTableIter losses;
+    g_hash_table_iter_init(&losses, culprit->losses);
+    for (void *site, *value; g_hash_table_iter_next(&losses, &site, &value);) {
+        const struct loss *loss = value;
+        struct toll possible =
+            mostly_waited_for_gpu(site, loss) ? (struct toll){0} : loss->possible;
+        struct victim victim = {result_origin(result, site), loss->shown.count + possible.count,
+                                loss->shown.ns + possible.ns, possible.count > 0};
+        if (victim.lost_ns >= SLOW_NS)
+            add_victim(result_accuse(result, culprit->site, &blocks_others, victim.count), victim);
+    }
+}
+
+void find_blocks_others(const struct process *process, struct result *result) {
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, process->delays->threads);
+    for (void *thread; g_hash_table_iter_next(&threads, &thread, NULL);)
+        for (const GList *link = ((struct thread *)thread)->culprits; link; link = link->next)
+            judge(link->data, result);
+}
