@@ -1,0 +1,33 @@
+#include "analysis/findings/findings.h"
+
+#include "analysis/calls.h"
+
+static const struct finding_type cuda_call_in_callback = {
+    "cuda-call-in-callback",
+    NULL,
+    SEVERITY_ERROR,
+    "callback",
+    "called CUDA, which a callback or destructor must not do",
+    "Hand this work to a thread of your own: here the call fails, or deadlocks, and an unchecked "
+    "cudaFreeHost leaks its pinned memory.",
+};
+
+static void accuse(const struct process *process, struct result *result, const struct site *site) {
+    struct finding *finding =
+        result_accuse(result, site, &cuda_call_in_callback, site->runs_calling_cuda);
+    if (!finding->calls)
+        finding->calls = calls_new();
+    GHashTableIter calls;
+    g_hash_table_iter_init(&calls, site->cuda_calls);
+    for (void *call, *count; g_hash_table_iter_next(&calls, &call, &count);)
+        calls_count(finding->calls, result_call(result, process, call, site),
+                    GPOINTER_TO_SIZE(count));
+}
+
+void find_cuda_calls(const struct process *process, struct result *result) {
+    GHashTableIter sites;
+    g_hash_table_iter_init(&sites, process->sites);
+    for (void *site; g_hash_table_iter_next(&sites, NULL, &site);)
+        if (((const struct site *)site)->runs_calling_cuda)
+            accuse(process, result, site);
+}

@@ -1,0 +1,141 @@
+#include "analysis/findings/stuck.h"
+
+#include "analysis/findings/findings.h"
+#include "analysis/hang.h"
+#include "tracepoints/format.h"
+
+#define STUCK_NS UINT64_C(1000000000)
+
+static const struct finding_type stuck_type = {
+    "stuck",
+    NULL,
+    SEVERITY_ERROR,
+    "callback",
+    "had not returned after a second or more",
+    "Never let a callback wait for a lock, the GIL or a result that a thread may hold while it "
+    "waits for CUDA, and hand long work to a thread of your own.",
+};
+
+void stuck_free(struct stuck *stuck) {
+    g_clear_pointer(&stuck->in_call, cuda_call_free);
+    g_ptr_array_unref(stuck->waiting);
+    g_free(stuck);
+}
+
+static uint64_t age_of(const struct process *process, const struct open_callback *callback) {
+    int64_t alive_ns = MAX(process->last_ns, process->killed_ns);
+    return callback->fired_ns == NEVER ? 0 : elapsed(callback->fired_ns, alive_ns);
+}
+
+/* Seen running after the last loss, it cannot have its `spent` among the lost. */
+static bool in_doubt(const struct process *process, const struct open_callback *callback) {
+    return (callback->seen.running ? callback->seen.running_ns : callback->fired_ns) <=
+           process->blind_until_ns;
+}
+
+/* A destructor has no context, and holds one up only if it runs on that one's callback thread. */
+static uint32_t context_held(const struct process *process, const struct open_callback *callback) {
+    if (callback->context != UNKNOWN_ID)
+        return callback->context;
+    const char *api = callback->site->api;
+    bool in_the_only_one = callback->opened_ns == NEVER && api && !strstr(api, "UserObject") &&
+                           g_hash_table_size(process->contexts) == 1;
+    GHashTableIter contexts;
+    g_hash_table_iter_init(&contexts, process->contexts);
+    for (void *id, *value; g_hash_table_iter_next(&contexts, &id, &value);) {
+        int thread = ((const struct context *)value)->callback_thread;
+        if (thread ? thread == callback->seen.thread : in_the_only_one)
+            return GPOINTER_TO_UINT(id);
+    }
+    return UNKNOWN_ID;
+}
+
+static uint32_t healthy_context_held(const struct process *process,
+                                     const struct open_callback *callback) {
+    uint32_t id = context_held(process, callback);
+    const struct context *context = process_context(process, id);
+    return context && context->failed ? UNKNOWN_ID : id;
+}
+
+GHashTable *stuck_contexts(const struct process *process) {
+    GHashTable *contexts = g_hash_table_new(NULL, NULL);
+    GHashTableIter open;
+    g_hash_table_iter_init(&open, process->open);
+    for (void *callback; g_hash_table_iter_next(&open, &callback, NULL);)
+        if (age_of(process, callback) >= STUCK_NS && !in_doubt(process, callback))
+            g_hash_table_add(contexts, GUINT_TO_POINTER(healthy_context_held(process, callback)));
+    g_hash_table_remove(contexts, GUINT_TO_POINTER(UNKNOWN_ID));
+    return contexts;
+}
+
+static uint64_t count_queued(const struct process *process, uint32_t context) {
+    uint64_t count = 0;
+    GHashTableIter open;
+    g_hash_table_iter_init(&open, process->open);
+    for (void *key; context != UNKNOWN_ID && g_hash_table_iter_next(&open, &key, NULL);) {
+        const struct open_callback *callback = key;
+        count += callback->context == context && callback->fired_ns == NEVER &&
+                 callback->opened_ns > process->blind_until_ns;
+    }
+    return count;
+}
+
+static int longest_first(const void *left, const void *right) {
+    uint64_t a = (*(struct cuda_call *const *)left)->waited_ns;
+    uint64_t b = (*(struct cuda_call *const *)right)->waited_ns;
+    return (a < b) - (a > b);
+}
+
+static GPtrArray *name_waits(const struct process *process, struct result *result,
+                             const struct open_callback *callback) {
+    GPtrArray *calls = calls_new();
+    /* Without a `running` event of this callback, the batch is from an earlier hang. */
+    for (guint i = 0; callback->seen.running && i < process->hang->waits->len; i++) {
+        const struct wait *wait = &g_array_index(process->hang->waits, struct wait, i);
+        if (wait->thread == callback->seen.thread)
+            continue;
+        struct cuda_call *call = result_call(result, process, wait->call, NULL);
+        call->thread = wait->thread;
+        call->waited_ns = wait->age_ns;
+        g_ptr_array_add(calls, call);
+    }
+    g_ptr_array_sort(calls, longest_first);
+    return calls;
+}
+
+static struct stuck *describe(const struct process *process, struct result *result,
+                              const struct open_callback *callback) {
+    const struct site *call = callback->seen.last_call;
+    struct stuck *stuck = g_new(struct stuck, 1);
+    *stuck = (struct stuck){
+        .pid = process->pid,
+        .thread = callback->seen.thread,
+        .since_ns = callback->fired_ns,
+        .stuck_ns = age_of(process, callback),
+        .cpu_percent = callback->seen.running ? callback->seen.cpu_percent : -1,
+        .in_call = call ? result_call(result, process, call, callback->site) : NULL,
+        .queued_behind = count_queued(process, healthy_context_held(process, callback)),
+        .waiting = name_waits(process, result, callback),
+    };
+    return stuck;
+}
+
+void find_stuck(const struct process *process, struct result *result) {
+    GHashTableIter open;
+    g_hash_table_iter_init(&open, process->open);
+    for (void *key; g_hash_table_iter_next(&open, &key, NULL);) {
+        const struct open_callback *callback = key;
+        uint64_t age_ns = age_of(process, callback);
+        if (age_ns < STUCK_NS)
+            continue;
+        if (in_doubt(process, callback)) {
+            result_doubt(result, "it fired, and its return may be among the lost events");
+            continue;
+        }
+        struct finding *finding = result_accuse(result, callback->site, &stuck_type, 1);
+        if (!finding->stuck || age_ns > finding->stuck->stuck_ns) {
+            g_clear_pointer(&finding->stuck, stuck_free);
+            finding->stuck = describe(process, result, callback);
+        }
+    }
+}

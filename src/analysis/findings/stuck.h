@@ -1,0 +1,22 @@
+/* Which callbacks are stuck, and what they hold up. A finding owns its struct stuck. The thread
+ * that builds the result. */
+#pragma once
+
+#include "analysis/calls.h"
+#include "analysis/lifecycle.h"
+
+/* Of a finding's callbacks, the one that has been stuck for longest. */
+struct stuck {
+    int pid, thread;  /* 0 if unknown */
+    int64_t since_ns; /* CLOCK_REALTIME */
+    uint64_t stuck_ns;
+    int cpu_percent;           /* -1 if unknown */
+    struct cuda_call *in_call; /* the last that it was seen to enter; may be NULL */
+    uint64_t queued_behind;
+    GPtrArray *waiting; /* struct cuda_call, the longest wait first */
+};
+
+void stuck_free(struct stuck *stuck);
+
+/* The set of the ids of contexts whose callback thread is stuck. The caller frees it. */
+GHashTable *stuck_contexts(const struct process *process);
