@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "session/alarm.h"
 #include "session/folder.h"
 #include "session/outcome.h"
 #include "session/program.h"
@@ -22,6 +23,17 @@ static const char usage[] =
 static int own_failure(const GError *error) {
     message_line(stderr, "cbtrace: %s", error->message);
     return STATUS_OWN_FAILURE;
+}
+
+static void tell_of_hang(const struct origin *origin, int pid, int thread, bool returned) {
+    if (returned)
+        message_line(stderr, "cbtrace: callback %s has returned after all (process %d, thread %d)",
+                     origin->function, pid, thread);
+    else
+        message_line(stderr,
+                     "cbtrace: callback %s is stuck: it has not returned for a second (process %d, "
+                     "thread %d). It was given to %s at %s",
+                     origin->function, pid, thread, origin->api, origin->site);
 }
 
 static void conclude(struct session *session, const struct program *program, const char *folder) {
@@ -58,7 +70,10 @@ static int record(const char *output, const struct tracing *tracing, char **comm
     }
 
     g_auto(GStrv) environment = session_environment(session, tracing);
-    if (program_run(&program, environment, &error)) {
+    struct alarm alarm = alarm_start(session->notices, tell_of_hang);
+    bool ran = program_run(&program, environment, &error);
+    alarm_dismiss(&alarm);
+    if (ran) {
         conclude(session, &program, folder);
         return program.status;
     }

@@ -1,0 +1,107 @@
+#include "session/alarm.h"
+
+#include "session/stuck_notice.h"
+#include "tracepoints/notices.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PERIOD_MS 100
+#define PATIENCE_MS 1000
+
+struct listener {
+    alarm_bell *ring;
+    struct namer *namer;
+    GHashTable *told;    /* the set of "PID PLACES" */
+    GHashTable *hanging; /* "PID THREAD" -> struct origin */
+    bool program_ended;
+};
+
+static void hear(struct listener *listener, const char *line) {
+    g_auto(GStrv) words = g_strsplit(line, " ", 3);
+    if (g_strv_length(words) < 3)
+        return;
+    char *places;
+    int pid = (int)strtol(words[0], NULL, 10), thread = (int)strtol(words[2], &places, 10);
+    g_autofree char *who = g_strdup_printf("%d %d", pid, thread);
+    const struct origin *origin = g_hash_table_lookup(listener->hanging, who);
+    if (g_str_equal(words[1], NOTICE_UNSTUCK) && origin) {
+        listener->ring(origin, pid, thread, true);
+        g_hash_table_remove(listener->hanging, who);
+    } else if (g_str_equal(words[1], NOTICE_STUCK) && *places && !listener->program_ended &&
+               g_hash_table_add(listener->told, g_strdup_printf("%d%s", pid, places))) {
+        origin = stuck_notice_name(listener->namer, places + 1);
+        listener->ring(origin, pid, thread, false);
+        g_hash_table_insert(listener->hanging, g_steal_pointer(&who), (void *)origin);
+    }
+}
+
+/* `line` keeps the start of a notice that is not yet whole. */
+static void hear_news(struct listener *listener, int file, GString *line) {
+    char news[4096];
+    for (ssize_t size; (size = read(file, news, sizeof news)) > 0;) {
+        for (ssize_t i = 0; i < size; i++) {
+            if (news[i] != '\n') {
+                g_string_append_c(line, news[i]);
+                continue;
+            }
+            hear(listener, line->str);
+            g_string_truncate(line, 0);
+        }
+    }
+}
+
+static _Noreturn void listen_for_hangs(int parent, const char *notices, alarm_bell *ring) {
+    prctl(PR_SET_NAME, "cbtrace-alarm");
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(parent, STDIN_FILENO);
+    close(STDOUT_FILENO);
+    closefrom(STDERR_FILENO + 1);
+    struct listener listener = {
+        .ring = ring,
+        .namer = namer_new(),
+        .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .hanging = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    GString *line = g_string_new("");
+    for (int file = open(notices, O_RDONLY | O_CLOEXEC); file >= 0 && !listener.program_ended;) {
+        listener.program_ended =
+            poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, PERIOD_MS) > 0;
+        hear_news(&listener, file, line);
+    }
+    _exit(0);
+}
+
+struct alarm alarm_start(const char *notices, alarm_bell *ring) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return (struct alarm){.pid = -1, .line = -1};
+    /* The child must outlast a Ctrl-C that the program survives, and a broken standard error. */
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    pid_t pid = fork();
+    if (pid == 0)
+        listen_for_hangs(ends[1], notices, ring);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    close(ends[1]);
+    return (struct alarm){.pid = pid, .line = ends[0]};
+}
+
+void alarm_dismiss(struct alarm *alarm) {
+    if (alarm->pid > 0) {
+        shutdown(alarm->line, SHUT_WR);
+        poll(&(struct pollfd){.fd = alarm->line, .events = POLLIN}, 1, PATIENCE_MS);
+        kill(alarm->pid, SIGKILL);
+        waitpid(alarm->pid, NULL, 0);
+    }
+    if (alarm->line >= 0)
+        close(alarm->line);
+    *alarm = (struct alarm){.pid = -1, .line = -1};
+}
