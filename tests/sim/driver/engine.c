@@ -57,8 +57,10 @@ static struct operation *new_operation(CUstream stream, struct work work) {
 }
 
 static void retire(struct operation *operation) {
-    if (operation->stream)
+    if (operation->stream) {
         operation->stream->queue.first = operation->next;
+        operation->stream->queue.length--;
+    }
     *operation = (struct operation){.next = spare_operations};
     spare_operations = operation;
 }
@@ -225,6 +227,7 @@ void engine_append(CUstream stream, struct work work) {
     bool idle = !stream->queue.first;
     *(idle ? &stream->queue.first : &stream->queue.last->next) = operation;
     stream->queue.last = operation;
+    stream->queue.length++;
     if (idle) {
         advance(stream);
         settle();

@@ -7,6 +7,7 @@
 /* Owns its operations. */
 struct queue {
     struct operation *first, *last;
+    size_t length;
 };
 
 /* Takes over whatever the work owns. */

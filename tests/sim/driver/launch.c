@@ -81,9 +81,17 @@ CUresult work_of_kernel(const CUDA_KERNEL_NODE_PARAMS *kernel, struct work *work
     return CUDA_SUCCESS;
 }
 
+/* The arguments of the latest launch from a callback, for tests to find with dlsym. */
+uintptr_t cuSimRefusedLaunch[11];
+
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void **params, void **extra) {
+    if (inside_callback)
+        memcpy(cuSimRefusedLaunch,
+               (uintptr_t[]){(uintptr_t)function, grid_x, grid_y, grid_z, block_x, block_y, block_z,
+                             shared_bytes, (uintptr_t)stream, (uintptr_t)params, (uintptr_t)extra},
+               sizeof cuSimRefusedLaunch);
     ENTER();
     struct work work;
     TRY(work_of_kernel(&(CUDA_KERNEL_NODE_PARAMS){function, grid_x, grid_y, grid_z, block_x,

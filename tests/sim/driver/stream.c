@@ -86,12 +86,22 @@ CUresult stream_prepare(CUstream *stream) {
     return CUDA_SUCCESS;
 }
 
+/* The real driver blocks a caller at a depth that it does not document. Here a test chooses it. */
+static size_t queue_depth(void) {
+    static size_t depth;
+    if (!depth) {
+        const char *wish = getenv("CUDA_SIM_QUEUE_DEPTH");
+        depth = wish ? strtoul(wish, NULL, 10) : SIZE_MAX;
+    }
+    return depth;
+}
+
 CUresult stream_submit(CUstream stream, struct work work) {
     TRY(stream_prepare(&stream));
     if (stream->capture)
         return capture_add(stream, work);
     engine_append(stream, work);
-    return CUDA_SUCCESS;
+    return stream->queue.length > queue_depth() ? stream_await(stream) : CUDA_SUCCESS;
 }
 
 CUresult stream_await(CUstream stream) {

@@ -34,7 +34,7 @@ CUresult stream_resolve(CUstream *stream);
 /* As stream_resolve, before queueing work: fails after a fault or in conflict with a capture, and
  * adds the waits that the legacy stream implies. */
 CUresult stream_prepare(CUstream *stream);
-/* Queues the work, or captures it. Takes the program's handle. */
+/* Queues the work, or captures it. Takes the program's handle. Waits if the queue is full. */
 CUresult stream_submit(CUstream stream, struct work work);
 
 /* These drop the lock while they wait. */
