@@ -23,6 +23,9 @@ set_target_properties(lookups PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPA
 app(lookups-library lookups.c MODULE OPTIONS -DLIBRARY)
 set_target_properties(lookups-library PROPERTIES LIBRARY_OUTPUT_DIRECTORY private)
 app(callbacks callbacks.c LINK sim_cuda sim_cudart)
+app(forbidden forbidden.c LINK sim_cuda sim_cudart LINK_OPTIONS LINKER:-z,lazy)
+app(guard-forwards "guard_forwards.c;${PROJECT_SOURCE_DIR}/src/preload/guard.S"
+    OPTIONS -fno-sanitize=all)
 if(CBTRACE_PRELOAD_ONLY)
   return()
 endif()
@@ -52,6 +55,19 @@ foreach(name IN LISTS context_sources)
   app(${name}-static ${name}.c LINK sim_cuda sim_cudart_static)
 endforeach()
 
+app(delays delays.c LINK sim_cuda sim_cudart)
+app(markers markers.c LINK sim_cuda sim_cudart)
+app(markers-per-thread markers.c LINK sim_cuda sim_cudart
+    OPTIONS -DCUDA_API_PER_THREAD_DEFAULT_STREAM)
+app(known-waits known_waits.c LINK sim_cuda)
+app(hangs hangs.c LINK sim_cuda sim_cudart)
+app(hangs-static hangs.c LINK sim_cuda sim_cudart_static)
+app(forbidden-static forbidden.c LINK sim_cuda sim_cudart_static)
+app(forbidden-now forbidden.c LINK sim_cuda sim_cudart OPTIONS -fno-plt
+    LINK_OPTIONS LINKER:-z,now,-z,relro)
+app(forbidden-plugin forbidden_plugin.c MODULE LINK sim_cuda)
+
+app(alarming alarming.c LINK sim_cuda sim_cudart)
 app(pipeline pipeline.c LINK sim_cuda)
 
 app(plugin-host plugin_host.c)
@@ -104,6 +120,8 @@ if(CUDAToolkit_FOUND)
     string(REPLACE _ - name ${source})
     app(${name}-toolkit-static ${source}.c LINK sim_cuda CUDA::cudart_static stdc++)
   endforeach()
+  app(hangs-toolkit-static hangs.c LINK sim_cuda CUDA::cudart_static stdc++)
+  app(forbidden-toolkit-static forbidden.c LINK sim_cuda CUDA::cudart_static stdc++)
   app(plugin-toolkit-static plugin.c MODULE LINK CUDA::cudart_static stdc++
       OPTIONS -DPLUGIN=from_static)
 

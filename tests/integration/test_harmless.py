@@ -110,6 +110,7 @@ def test_the_aarch64_build_under_qemu(tmp_path):
     for command in (
         ["-S", ROOT, "-B", cross, f"-DCMAKE_C_COMPILER={compiler}", *options],
         ["--build", cross, "-t", "preload", "lookups", "lookups-library", "callbacks"],
+        ["--build", cross, "-t", "forbidden", "guard-forwards"],
     ):
         built = run("cmake", *command, timeout=300)
         assert built.returncode == 0, built.stdout + built.stderr
@@ -122,3 +123,7 @@ def test_the_aarch64_build_under_qemu(tmp_path):
     # Its checks of pointer equality fail unless dlsym hands out the exports.
     ran = run(*preloaded, cross / "tests/apps/callbacks", "routes")
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, "12\n", "")
+    ran = run(*preloaded, cross / "tests/apps/forbidden", "looked-up", "dlsym")
+    assert (ran.returncode, ran.stdout) == (0, "800\n0\n" * 3 + "intact\n"), ran.stderr
+    ran = run(*emulate, cross / "tests/apps/guard-forwards")
+    assert (ran.returncode, ran.stdout) == (0, "forwarded\n"), ran.stderr

@@ -1,0 +1,126 @@
+/* Callbacks that do not return, or only late. A program that hangs prints its pid and the ids of
+ * the threads concerned, and then waits to be killed. */
+#include "delay_rig.h"
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+static _Atomic int callback_thread, stream_waiter, device_waiter, registrant, registered;
+
+static int own_thread(void) {
+    return (int)syscall(SYS_gettid);
+}
+
+static void on_behind(void *unused) {
+    (void)unused;
+}
+
+static void on_deadlock(void *unused) {
+    (void)unused;
+    callback_thread = own_thread();
+    for (;;)
+        pause();
+}
+
+static void on_endless_loop(void *unused) {
+    (void)unused;
+    for (callback_thread = own_thread(); callback_thread;)
+        continue;
+}
+
+static void get_stuck(CUhostFn function) {
+    CUDA_OK(cudaLaunchHostFunc(rig_streams[0], function, NULL)); /* @stuck */
+    await_count(&callback_thread, 1);
+}
+
+static void announce(void) {
+    sleep(2);
+    printf("%d %d %d %d %d\n", getpid(), callback_thread, stream_waiter, device_waiter, registrant);
+    fflush(stdout);
+    sleep(100);
+}
+
+static void *wait_for_stream(void *unused) {
+    CUDA_OK(cudaSetDevice(0));
+    stream_waiter = own_thread();
+    CUDA_OK(cudaStreamSynchronize(rig_streams[0])); /* @stream-waiter */
+    return unused;
+}
+
+static void *wait_for_device(void *unused) {
+    CUDA_OK(cudaSetDevice(0));
+    device_waiter = own_thread();
+    CUDA_OK(cuCtxSynchronize()); /* @device-waiter */
+    return unused;
+}
+
+static void synchronising(void) {
+    get_stuck(on_deadlock);
+    for (int i = 0; i < 3; i++)
+        CUDA_OK(cudaLaunchHostFunc(rig_streams[1], on_behind, NULL));
+    start_thread(wait_for_stream, NULL);
+    start_thread(wait_for_device, NULL);
+    await_count(&stream_waiter, 1);
+    await_count(&device_waiter, 1);
+    announce();
+}
+
+static void *fill_queue(void *unused) {
+    CUDA_OK(cudaSetDevice(0));
+    for (registrant = own_thread(); registered < 1000000; registered++)
+        CUDA_OK(cudaLaunchHostFunc(rig_streams[0], on_behind, NULL)); /* @registrant */
+    CHECK(!"the driver's queue has no limit");
+    return unused;
+}
+
+static void registering(void) {
+    get_stuck(on_deadlock);
+    start_thread(fill_queue, NULL);
+    await_count(&registered, 1);
+    for (int seen = 0; seen != registered; usleep(200000))
+        seen = registered;
+    announce();
+}
+
+static void spinning(void) {
+    get_stuck(on_endless_loop);
+    announce();
+}
+
+static void on_crash(void *unused) {
+    (void)unused;
+    prctl(PR_SET_DUMPABLE, 0);
+    abort();
+}
+
+static void crash(void) {
+    sleep(1); /* the process, unlike the callback, is old enough to be stuck */
+    CUDA_OK(cudaLaunchHostFunc(rig_streams[0], on_crash, NULL));
+    rig_drain();
+}
+
+static void on_slow(void *unused) {
+    (void)unused;
+    usleep(1500000);
+}
+
+static void slow(void) {
+    CUDA_OK(cudaLaunchHostFunc(rig_streams[0], on_slow, NULL));
+    rig_drain();
+}
+
+static void slow_then_killed(void) {
+    slow();
+    raise(SIGKILL);
+}
+
+int main(int argc, char **argv) {
+    static const struct scenario scenarios[] = {{"synchronising", synchronising},
+                                                {"registering", registering},
+                                                {"spinning", spinning},
+                                                {"crash", crash},
+                                                {"slow", slow},
+                                                {"slow-then-killed", slow_then_killed},
+                                                {NULL, NULL}};
+    return rig_main(argc, argv, scenarios);
+}
