@@ -4,3 +4,6 @@ set(CMAKE_SKIP_BUILD_RPATH ON)
 add_executable(malloc-pairs malloc_pairs.c)
 target_compile_options(malloc-pairs PRIVATE -fno-builtin)
 target_link_libraries(malloc-pairs sim_cuda)
+
+add_executable(kernel-launches kernel_launches.c)
+target_link_libraries(kernel-launches sim_cuda ${CMAKE_DL_LIBS})
