@@ -9,6 +9,8 @@ add_library(analysis STATIC
   findings/findings.c findings/fired_with_error.c findings/never_destroyed.c findings/never_fired.c
   evidence.c ledger.c
   findings/contexts.c findings/growing.c findings/not_freed.c findings/used_after_free.c
+  delay/delays.c delay/lateness.c delay/markers.c delay/threads.c delay/timeline.c
+  findings/blocks_others.c
   gate/condition.c gate/kinds.c gate/lines.c gate/rule_match.c gate/rule_parse.c gate/suppress.c
   reader/decoder.c reader/plugins.c reader/reader.c reader/schema.c
   symbols/binary.c symbols/debug_info.c symbols/demangle.c symbols/elf_file.c symbols/own_code.c

@@ -1,5 +1,7 @@
 #include "analysis/ending.h"
 
+#include "analysis/delay/delays.h"
+
 /* Ten heartbeats. */
 #define SILENCE_NS UINT64_C(1000000000)
 
@@ -29,6 +31,7 @@ void ending_settle(struct model *model, const struct recording *recording, int64
     for (guint i = 0; i < model->processes->len; i++) {
         struct process *process = model->processes->pdata[i];
         const struct recorded_process *recorded = find_recorded(recording, process->tag);
+        delays_settle(process);
         process->blind_until_ns = MAX(process->blind_until_ns, lost_until_ns);
         if (recorded && !process->pid)
             process->pid = recorded->pid;

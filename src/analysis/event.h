@@ -17,6 +17,10 @@ enum event_type {
     EVENT_REJECT,
     EVENT_FIRE,
     EVENT_SPENT,
+    EVENT_MARK,
+    EVENT_READY,
+    EVENT_CPU,
+    EVENT_RETURNED,
     EVENT_HOLD,
     EVENT_FREE,
     EVENT_CONTEXT_ERROR,
@@ -63,13 +67,24 @@ struct event {
             uint64_t id, kind, site, context;
             int64_t status;
             uint64_t user_data, heap, block, block_size, block_offset;
+            uint64_t stream;
+            uint64_t thread;
         } callback; /* EVENT_REGISTER, and EVENT_RETIRE to EVENT_SPENT */
         struct {
             uint64_t id, site, context, age_ns, node;
+            uint64_t stream;
+            uint64_t thread;
         } launch;
         struct {
             uint64_t id, holder, kind, site, count;
         } hold;
+        struct {
+            uint64_t id, error_ns;
+            int64_t ready_ns; /* on the same clock as `time_ns`; 0 if it was never known */
+        } marker;
+        struct {
+            uint64_t id, used_ns;
+        } cpu;
         struct {
             uint64_t block, site;
         } free;

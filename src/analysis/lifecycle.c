@@ -1,5 +1,6 @@
 #include "analysis/lifecycle.h"
 
+#include "analysis/delay/delays.h"
 #include "analysis/ledger.h"
 
 /* Older GLib hashes only the low half of a 64-bit key. */
@@ -37,6 +38,7 @@ void lifecycle_register(struct process *process, const struct event *event) {
         return;
     struct site *site = process_site(process, event->callback.site);
     site->tally.registered++;
+    delays_call(process, site, event);
     if (kind <= KIND_USER_OBJECT)
         site->kinds |= 1U << kind;
     struct loan *loan = ledger_lend(process->ledger, site, event);
@@ -50,8 +52,10 @@ void lifecycle_register(struct process *process, const struct event *event) {
     callback->opened_ns = event->time_ns;
     callback->loan = loan;
     callback->kind = (uint8_t)kind;
-    if (kind != KIND_USER_OBJECT)
-        queue(callback, event->callback.context, event->time_ns);
+    if (kind == KIND_USER_OBJECT)
+        return;
+    queue(callback, event->callback.context, event->time_ns);
+    delays_queue(process, callback, event->callback.stream, event->callback.thread);
 }
 
 void lifecycle_launch(struct process *process, const struct event *event) {
@@ -72,6 +76,7 @@ void lifecycle_launch(struct process *process, const struct event *event) {
         __builtin_sub_overflow(event->time_ns, event->launch.age_ns, &launched_ns))
         launched_ns = NEVER;
     queue(run, event->launch.context, launched_ns);
+    delays_queue(process, run, event->launch.stream, event->launch.thread);
 }
 
 void lifecycle_retire(struct process *process, const struct event *event) {
@@ -108,7 +113,9 @@ static void count_refused(struct site *site, struct loan *loan) {
 
 void lifecycle_reject(struct process *process, const struct event *event) {
     const struct host_node *node = g_hash_table_lookup(process->nodes, &event->callback.id);
-    const struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
+    struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
+    if (callback && !node)
+        delays_reject(process, callback);
     if (node)
         count_refused(node->site, node->loan);
     else if (!callback || callback->opened_ns == NEVER)
@@ -133,6 +140,8 @@ void lifecycle_fire(struct process *process, const struct event *event) {
     if (callback->fired_ns == NEVER)
         ledger_run(process->ledger, callback->loan);
     callback->fired_ns = event->time_ns;
+    if (!callback->ran_on)
+        delays_fire(process, callback, event->callback.thread);
     if (event->callback.status) {
         site->fired_with_error++;
         site->error_status = (int)event->callback.status;
@@ -142,7 +151,9 @@ void lifecycle_fire(struct process *process, const struct event *event) {
 
 void lifecycle_spent(struct process *process, const struct event *event) {
     void *found = NULL;
-    if (!g_hash_table_steal_extended(process->open, &event->callback.id, &found, NULL))
+    g_hash_table_steal_extended(process->open, &event->callback.id, &found, NULL);
+    delays_spent(process, found, event->time_ns);
+    if (!found)
         return;
     struct open_callback *callback = found;
     if (callback->fired_ns == NEVER)

@@ -15,6 +15,9 @@ struct open_callback {
     int64_t fired_ns;
     GHashTable *holders; /* the set of struct holder; NULL until a user object's first `hold` */
     struct loan *loan;   /* NULL unless its context is a watched block; a run has its node's */
+    struct stream *queued_on; /* NULL for a destructor, or if its registration was not seen */
+    struct thread *ran_on;    /* NULL until it fires */
+    GList in_backlog;         /* has data only while it is */
     uint32_t context;
     uint8_t kind;
 };

@@ -1,5 +1,7 @@
 #include "analysis/model.h"
 
+#include "analysis/delay/delays.h"
+
 struct model *model_new(void) {
     struct model *model = g_new(struct model, 1);
     *model = (struct model){
@@ -23,6 +25,7 @@ static struct process *process_of(struct model *model, uint32_t tag) {
     model->latest = g_hash_table_lookup(model->by_tag, GUINT_TO_POINTER(tag));
     if (!model->latest) {
         model->latest = process_new(tag);
+        delays_lose(model->latest->delays, model->lost_until_ns);
         g_hash_table_insert(model->by_tag, GUINT_TO_POINTER(tag), model->latest);
         g_ptr_array_add(model->processes, model->latest);
     }
@@ -42,6 +45,8 @@ void model_feed(struct model *model, const struct event *event) {
         model->losses.packets += event->loss.packets;
         model->losses.uncounted |= !event->loss.events;
         model->lost_until_ns = MAX(model->lost_until_ns, event->time_ns);
+        for (guint i = 0; i < model->processes->len; i++)
+            delays_lose(((struct process *)model->processes->pdata[i])->delays, event->time_ns);
         break;
     case EVENT_PROCESS:
         model->format = MAX(model->format, event->process.format);

@@ -1,5 +1,6 @@
 #include "analysis/process.h"
 
+#include "analysis/delay/markers.h"
 #include "analysis/ledger.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
@@ -33,6 +34,7 @@ struct process *process_new(uint32_t tag) {
         .nodes = id_set_new(g_free),
         .untraced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .ledger = ledger_new(),
+        .delays = delays_new(),
         .exit_ns = NEVER,
         .first_ns = NEVER,
         .last_ns = NEVER,
@@ -51,6 +53,7 @@ void process_free(struct process *process) {
     g_hash_table_unref(process->nodes);
     g_hash_table_unref(process->untraced);
     ledger_free(process->ledger);
+    delays_free(process->delays);
     g_free(process);
 }
 
@@ -136,6 +139,7 @@ static void on_heartbeat(struct process *process, const struct event *event) {
     if (process->has_heartbeat && event->heartbeat.beat > (uint64_t)process->beat + 1) {
         process->skipped_beats = true;
         process->blind_until_ns = event->time_ns;
+        delays_lose(process->delays, event->time_ns);
     }
     process->has_heartbeat = true;
     process->beat = (uint32_t)event->heartbeat.beat;
@@ -166,6 +170,10 @@ static void (*const handlers[])(struct process *, const struct event *) = {
     [EVENT_REJECT] = lifecycle_reject,
     [EVENT_FIRE] = lifecycle_fire,
     [EVENT_SPENT] = lifecycle_spent,
+    [EVENT_MARK] = markers_mark,
+    [EVENT_READY] = markers_ready,
+    [EVENT_CPU] = delays_cpu,
+    [EVENT_RETURNED] = delays_returned,
     [EVENT_FREE] = ledger_release,
     [EVENT_CONTEXT_ERROR] = on_context_error,
     [EVENT_UNTRACED] = on_untraced,

@@ -61,6 +61,7 @@ struct process {
     GHashTable *nodes;                      /* the set of struct host_node */
     GHashTable *untraced;                   /* reason -> uint64_t * */
     struct ledger *ledger;
+    struct delays *delays;
     int64_t first_ns, last_ns;
     int64_t exit_ns; /* NEVER without an `exit` event */
     bool has_heartbeat;

@@ -18,6 +18,7 @@ static void finding_free(void *data) {
     commonest_clear(&finding->from);
     g_clear_pointer(&finding->holders, g_ptr_array_unref);
     evidence_clear(&finding->evidence);
+    g_clear_pointer(&finding->victims, g_array_unref);
     g_free(finding);
 }
 
@@ -58,6 +59,7 @@ struct result *result_new(void) {
         .first_ns = INT64_MAX,
         .last_ns = NEVER,
     };
+    lateness_init(&result->lateness);
     return result;
 }
 
@@ -76,6 +78,7 @@ void result_free(struct result *result) {
     g_hash_table_unref(result->cited);
     g_hash_table_unref(result->cited_by_block);
     g_array_unref(result->contexts.not_judged);
+    lateness_clear(&result->lateness);
     namer_free(result->namer);
     g_free(result);
 }
@@ -215,6 +218,7 @@ static void add_process(struct result *result, const struct process *process) {
     }
     g_array_append_val(result->processes, summary);
     findings_search(process, result);
+    lateness_add(result, process);
     g_hash_table_remove_all(result->origins);
 
     g_hash_table_iter_init(&each, process->untraced);

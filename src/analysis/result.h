@@ -3,6 +3,7 @@
  * finished, any may read it. */
 #pragma once
 
+#include "analysis/delay/lateness.h"
 #include "analysis/evidence.h"
 #include "analysis/holders.h"
 #include "analysis/model.h"
@@ -46,6 +47,7 @@ struct finding {
     int status;         /* the CUDA error behind it; 0 if none */
     GPtrArray *holders; /* struct holder_summary; NULL unless it is about user objects */
     struct evidence evidence;
+    GArray *victims; /* struct victim, the worst first; NULL unless it is blocks-others */
 };
 
 struct counted_reason {
@@ -75,6 +77,7 @@ struct result {
         uint64_t judged;
         GArray *not_judged; /* struct counted_reason, the commonest first */
     } contexts;             /* one for each registration, accepted or not */
+    struct lateness lateness;
     struct losses losses;
     bool incomplete;      /* events may be missing that nothing counted */
     uint64_t duration_ns; /* from the first event to the last */
@@ -92,7 +95,7 @@ struct result {
     GHashTable *rows_by_key, *findings_by_key;
     GHashTable *origins;                /* by struct site, of the process being added */
     GHashTable *cited, *cited_by_block; /* its loans in findings, and how many each block has */
-    int64_t first_ns, last_ns;
+    int64_t first_ns, last_ns;          /* reports give times since the first */
 };
 
 struct result *result_new(void);

@@ -80,5 +80,6 @@ void result_finish(struct result *result) {
     g_ptr_array_sort(result->rows, compare_rows);
     g_ptr_array_sort(result->findings, compare_findings);
     sort_holders(result);
+    lateness_finish(&result->lateness);
     explain_emptiness(result);
 }

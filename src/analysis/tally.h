@@ -7,9 +7,30 @@
 struct tally {
     uint64_t registered, rejected, fired;
     struct histogram latency, run;
+    struct histogram gpu_wait, blocked, wakeup; /* of the marked firings */
+    uint64_t split_error_ns;                    /* the largest */
+    uint64_t gpu_bound; /* marked firings that waited long for the GPU, and for no callback */
+    struct {
+        uint64_t runs, ns;
+    } held_stream;
+    struct {
+        uint64_t count, ns;
+    } slow_runs;
+    struct {
+        uint64_t samples, used_ns, wall_ns;
+    } cpu;
+    struct {
+        uint64_t count, max_ns, sum_ns;
+    } blocked_calls;
 };
 
 void tally_merge(struct tally *into, const struct tally *from);
+
+/* Where `held_stream` starts: "ready", "firing" or "mixed"; NULL if no stream was held. */
+const char *tally_held_from(const struct tally *tally);
+
+/* Of the sampled runs' time. */
+unsigned tally_cpu_percent(const struct tally *tally);
 
 /* Frees what its histograms hold. */
 void tally_clear(struct tally *tally);

@@ -121,6 +121,85 @@ static void put_live_objects(json_object *report, const GPtrArray *rows) {
     }
 }
 
+static void put_measured(json_object *object, const char *key, bool measured, uint64_t ns) {
+    put(object, key, measured ? json_object_new_uint64(ns) : NULL);
+}
+
+static void put_row_delays(json_object *row, const struct tally *tally) {
+    put_distribution(row, "gpu_wait_ns", &tally->gpu_wait);
+    put_distribution(row, "blocked_ns", &tally->blocked);
+    put_distribution(row, "wakeup_ns", &tally->wakeup);
+    put_measured(row, "split_error_ns", tally->gpu_wait.count, tally->split_error_ns);
+    put_measured(row, "held_stream_ns", tally_held_from(tally), tally->held_stream.ns);
+    put_text(row, "held_stream_from", tally_held_from(tally));
+    json_object *cpu = put(row, "cpu", tally->cpu.samples ? json_object_new_object() : NULL);
+    if (cpu) {
+        put_count(cpu, "samples", tally->cpu.samples);
+        put_count(cpu, "percent", tally_cpu_percent(tally));
+    }
+    json_object *calls =
+        put(row, "blocked_calls", tally->blocked_calls.count ? json_object_new_object() : NULL);
+    if (calls) {
+        put_count(calls, "count", tally->blocked_calls.count);
+        put_count(calls, "max_ns", tally->blocked_calls.max_ns);
+        put_count(calls, "sum_ns", tally->blocked_calls.sum_ns);
+    }
+}
+
+static void put_victims(json_object *finding, const GArray *victims) {
+    struct victim total = victims_total(victims);
+    put_count(finding, "lost_ns", total.lost_ns);
+    put_flag(finding, "upper_bound", total.upper_bound);
+    json_object *array = put(finding, "victims", json_object_new_array());
+    for (guint i = 0; i < victims->len; i++) {
+        const struct victim *victim = &g_array_index(victims, struct victim, i);
+        json_object *object = append_object(array);
+        put_origin(object, victim->origin);
+        put_count(object, "count", victim->count);
+        put_count(object, "lost_ns", victim->lost_ns);
+        put_flag(object, "upper_bound", victim->upper_bound);
+    }
+}
+
+static void fill_late_firing(json_object *object, const struct late_firing *late,
+                             int64_t first_ns) {
+    put_origin(object, late->origin);
+    put_unless_zero(object, "pid", late->pid);
+    put_count(object, "at_ns", elapsed(first_ns, late->fired_ns));
+    put_count(object, "latency_ns", late->latency_ns);
+    put_measured(object, "gpu_wait_ns", late->split.measured, late->split.gpu_wait_ns);
+    put_measured(object, "blocked_ns", late->split.measured, late->split.blocked_ns);
+    put_measured(object, "wakeup_ns", late->split.measured, late->split.wakeup_ns);
+    put_text(object, "cause", split_cause(&late->split));
+    put_text(object, "behind", late->behind ? late->behind->function : NULL);
+    put_text(object, "behind_site", late->behind ? late->behind->site : NULL);
+}
+
+static void put_lateness(json_object *report, const struct lateness *lateness, int64_t first_ns) {
+    json_object *threads = put(report, "callback_threads", json_object_new_array());
+    for (guint i = 0; i < lateness->threads->len; i++) {
+        const struct thread_summary *thread =
+            &g_array_index(lateness->threads, struct thread_summary, i);
+        json_object *object = append_object(threads);
+        put_unless_zero(object, "pid", thread->pid);
+        put_count(object, "thread", thread->thread);
+        put_count(object, "fired", thread->fired);
+        put_count(object, "busy_ns", thread->busy_ns);
+        put(object, "utilisation", json_object_new_double(thread->utilisation));
+    }
+    json_object *backlog =
+        put(report, "deepest_backlog", lateness->backlog.count ? json_object_new_object() : NULL);
+    if (backlog) {
+        put_count(backlog, "count", lateness->backlog.count);
+        put_count(backlog, "at_ns", elapsed(first_ns, lateness->backlog.at_ns));
+        put_unless_zero(backlog, "pid", lateness->backlog.pid);
+    }
+    json_object *slowest = put(report, "slowest", json_object_new_array());
+    for (guint i = 0; i < lateness->slowest->len; i++)
+        fill_late_firing(append_object(slowest),
+                         &g_array_index(lateness->slowest, struct late_firing, i), first_ns);
+}
+
 static void fill_row(json_object *object, const struct row *row) {
     put_origin(object, row->from.origin);
     put_text(object, "kind", row_kind_name(row));
@@ -132,9 +211,7 @@ static void fill_row(json_object *object, const struct row *row) {
     put_count(object, "not_judged", row->not_judged);
     put_distribution(object, "latency_ns", &row->tally.latency);
     put_distribution(object, "run_ns", &row->tally.run);
-    put_distribution(object, "gpu_wait_ns", NULL);
-    put_distribution(object, "blocked_ns", NULL);
-    put_distribution(object, "wakeup_ns", NULL);
+    put_row_delays(object, &row->tally);
     json_object *devices = put(object, "devices", json_object_new_array());
     for (guint i = 0; i < row->devices->len; i++)
         json_object_array_add(devices, json_object_new_int(g_array_index(row->devices, int, i)));
@@ -151,6 +228,8 @@ static void fill_finding(json_object *object, const struct finding *finding) {
     put_unless_zero(object, "status", finding->status);
     put_text(object, "cure", finding->type->cure);
     put_holders(object, finding->holders);
+    if (finding->victims)
+        put_victims(object, finding->victims);
     put_stack(object, finding->from.origin);
 }
 
@@ -230,6 +309,7 @@ void write_json(const struct result *result, const struct report_options *option
         json_object *rows = put(report, "callbacks", json_object_new_array());
         for (guint i = 0; i < result->rows->len; i++)
             fill_row(append_object(rows), result->rows->pdata[i]);
+        put_lateness(report, &result->lateness, result->first_ns);
     }
     json_object *processes = put(report, "processes", json_object_new_array());
     for (guint i = 0; i < result->processes->len; i++)

@@ -12,6 +12,7 @@ void find_never_fired(const struct process *process, struct result *result);
 void find_never_destroyed(const struct process *process, struct result *result);
 void find_not_freed(const struct process *process, struct result *result);
 void find_growing(const struct process *process, struct result *result);
+void find_blocks_others(const struct process *process, struct result *result);
 void find_fired_with_error(const struct process *process, struct result *result);
 
 /* After the judges: how many contexts were judged, and why the others were not. */

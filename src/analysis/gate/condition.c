@@ -103,10 +103,13 @@ bool condition_names(const struct condition *condition, const struct finding *fi
 }
 
 bool bound_figure(const struct bound *bound, const struct row *row, uint64_t *ns) {
-    const struct histogram *values = bound->measure == MEASURE_LATENCY ? &row->tally.latency
-                                     : bound->measure == MEASURE_RUN   ? &row->tally.run
-                                                                       : NULL;
-    if (!values || !values->count)
+    const struct histogram *const by_measure[] = {
+        [MEASURE_LATENCY] = &row->tally.latency,   [MEASURE_RUN] = &row->tally.run,
+        [MEASURE_GPU_WAIT] = &row->tally.gpu_wait, [MEASURE_BLOCKED] = &row->tally.blocked,
+        [MEASURE_WAKEUP] = &row->tally.wakeup,
+    };
+    const struct histogram *values = by_measure[bound->measure];
+    if (!values->count)
         return false;
     *ns = bound->percent == 0     ? values->min
           : bound->percent == 100 ? values->max

@@ -90,6 +90,14 @@ static int64_t time_of(const bt_clock_snapshot *snapshot) {
     return time_ns;
 }
 
+/* A field holds the clock's raw value, in nanoseconds, without the offset that event times have. */
+static void place_ready(const bt_message *message, struct event *event) {
+    uint64_t raw_now =
+        bt_clock_snapshot_get_value(bt_message_event_borrow_default_clock_snapshot_const(message));
+    uint64_t offset = (uint64_t)event->time_ns - raw_now;
+    event->marker.ready_ns = (int64_t)((uint64_t)event->marker.ready_ns + offset);
+}
+
 static bool decode_event(struct decoder *decoder, const bt_message *message, struct event *event) {
     const bt_event *source = bt_message_event_borrow_event_const(message);
     const struct binding *binding = binding_of(decoder, bt_event_borrow_class_const(source));
@@ -112,6 +120,8 @@ static bool decode_event(struct decoder *decoder, const bt_message *message, str
         else
             read_list(field, bound->is_signed, member);
     }
+    if (event->type == EVENT_READY && event->marker.ready_ns)
+        place_ready(message, event);
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "analysis/event.h"
 
-#define SCHEMA_MAX_FIELDS 12
+#define SCHEMA_MAX_FIELDS 14
 
 enum field_shape {
     SHAPE_NUMBER,

@@ -93,6 +93,8 @@ static void write_finding(struct page *page, const struct finding *finding) {
     write_origin(page, finding->from.origin);
     if (finding->holders)
         write_holders(page, finding->holders);
+    if (finding->victims)
+        write_victims(page, finding->victims);
     write_evidence(page, &finding->evidence);
     if (finding->status) {
         write_label(page, "status");

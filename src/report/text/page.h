@@ -45,3 +45,8 @@ void write_live_objects(struct page *page);
 void write_contexts(struct page *page);
 void write_suppressed(struct page *page);
 void write_table(struct page *page);
+void write_lateness(struct page *page);
+
+/* Parts of a finding, and of a row. */
+void write_victims(struct page *page, const GArray *victims);
+void write_row_remarks(struct page *page, const struct tally *tally);

@@ -17,6 +17,15 @@ static void write_distribution(struct page *page, const char *label,
     g_string_append_c(page->out, '\n');
 }
 
+static void write_split(struct page *page, const struct tally *tally) {
+    page_pad(page, "", COUNTS_WIDTH);
+    write_distribution(page, "    GPU    ", &tally->gpu_wait);
+    page_pad(page, "", COUNTS_WIDTH);
+    write_distribution(page, "    blocked", &tally->blocked);
+    page_pad(page, "", COUNTS_WIDTH);
+    write_distribution(page, "    wake-up", &tally->wakeup);
+}
+
 static void write_fired(struct page *page, const char *api, uint64_t fired) {
     struct figure count = figure_count(fired);
     size_t room = COUNTS_WIDTH - strlen("  ") - strlen(count.text);
@@ -46,6 +55,8 @@ static void write_row(struct page *page, const struct row *row) {
     write_fired(page, origin->api, row->tally.fired);
     if (row->tally.fired) {
         write_distribution(page, "   latency ", &row->tally.latency);
+        if (row->tally.gpu_wait.count && !page->options->summary_of)
+            write_split(page, &row->tally);
         page_pad(page, "", COUNTS_WIDTH);
         write_distribution(page, "   run time", &row->tally.run);
         if (others->len)
@@ -55,6 +66,8 @@ static void write_row(struct page *page, const struct row *row) {
         g_string_append(page->out, "   ");
         append_wrapped(page->out, COUNTS_WIDTH + 3, others->str);
     }
+    if (!page->options->summary_of)
+        write_row_remarks(page, &row->tally);
 }
 
 void write_table(struct page *page) {

@@ -147,8 +147,10 @@ void write_text(const struct result *result, const struct report_options *option
         write_live_objects(&page);
         write_contexts(&page);
     }
-    if (options->parts & PART_LATENCY)
+    if (options->parts & PART_LATENCY) {
+        write_lateness(&page);
         write_table(&page);
+    }
     write_processes(&page);
     if (options->summary_of)
         write_pointer(&page, options->summary_of);
