@@ -7,6 +7,7 @@ add_library(analysis STATIC
   analysis.c commonest.c ending.c histogram.c holders.c inventory.c lifecycle.c model.c origin.c
   process.c recording.c result.c result_finish.c tally.c
   findings/findings.c findings/fired_with_error.c findings/never_destroyed.c findings/never_fired.c
+  calls.c hang.c findings/cuda_call.c findings/stuck.c
   evidence.c ledger.c
   findings/contexts.c findings/growing.c findings/not_freed.c findings/used_after_free.c
   delay/delays.c delay/lateness.c delay/markers.c delay/threads.c delay/timeline.c

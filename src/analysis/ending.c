@@ -2,6 +2,8 @@
 
 #include "analysis/delay/delays.h"
 
+#include <signal.h>
+
 /* Ten heartbeats. */
 #define SILENCE_NS UINT64_C(1000000000)
 
@@ -26,6 +28,24 @@ static bool went_silent(const struct process *process, const struct model *model
            (model->per_process_buffers && long_before(model->end_ns, session_end_ns));
 }
 
+/* A process that dumps core stops living long before it is seen to die. */
+static bool may_dump_core(int signal) {
+    static const int signals[] = {SIGABRT, SIGBUS, SIGFPE,  SIGILL,  SIGQUIT,
+                                  SIGSEGV, SIGSYS, SIGTRAP, SIGXCPU, SIGXFSZ};
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+        if (signals[i] == signal)
+            return true;
+    return false;
+}
+
+static int64_t time_of_killing(const struct model *model, const struct recorded_process *recorded) {
+    if (!recorded->died_ns || !recorded->signal || may_dump_core(recorded->signal))
+        return NEVER;
+    /* Its buffers close at an exec, and what died later was another program. */
+    bool closed = model->per_process_buffers && model->end_ns != NEVER;
+    return closed ? MIN(recorded->died_ns, model->end_ns) : recorded->died_ns;
+}
+
 void ending_settle(struct model *model, const struct recording *recording, int64_t session_end_ns) {
     int64_t lost_until_ns = recording && recording->incomplete ? INT64_MAX : model->lost_until_ns;
     for (guint i = 0; i < model->processes->len; i++) {
@@ -45,6 +65,7 @@ void ending_settle(struct model *model, const struct recording *recording, int64
         } else if (recorded->signal || process->blind_until_ns <= process->last_ns) {
             process->ending = ENDING_KILLED;
             process->signal = recorded->signal;
+            process->killed_ns = time_of_killing(model, recorded);
         }
     }
 }

@@ -5,8 +5,9 @@
 #include "analysis/model.h"
 #include "analysis/recording.h"
 
-/* Sets `ending`, `signal` and `blind_until_ns` of a fully fed model's processes. `recording` may be
- * NULL. `session_end_ns` is the latest end of any trace that was recorded together with it. */
+/* Sets `ending`, `signal`, `killed_ns` and `blind_until_ns` of a fully fed model's processes.
+ * `recording` may be NULL. `session_end_ns` is the latest end of any trace that was recorded
+ * together with it. */
 void ending_settle(struct model *model, const struct recording *recording, int64_t session_end_ns);
 
 /* As reports spell it. */

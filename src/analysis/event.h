@@ -23,6 +23,9 @@ enum event_type {
     EVENT_RETURNED,
     EVENT_HOLD,
     EVENT_FREE,
+    EVENT_CUDA_CALL,
+    EVENT_RUNNING,
+    EVENT_WAITING,
     EVENT_CONTEXT_ERROR,
     EVENT_UNTRACED,
     EVENT_HEARTBEAT,
@@ -67,8 +70,8 @@ struct event {
             uint64_t id, kind, site, context;
             int64_t status;
             uint64_t user_data, heap, block, block_size, block_offset;
+            int64_t thread;
             uint64_t stream;
-            uint64_t thread;
         } callback; /* EVENT_REGISTER, and EVENT_RETIRE to EVENT_SPENT */
         struct {
             uint64_t id, site, context, age_ns, node;
@@ -88,6 +91,10 @@ struct event {
         struct {
             uint64_t block, site;
         } free;
+        struct {
+            uint64_t id, site, age_ns, cpu_percent;
+            int64_t thread;
+        } running; /* also EVENT_WAITING */
         struct {
             const char *reason;
             uint64_t count;

@@ -1,6 +1,7 @@
 #include "analysis/lifecycle.h"
 
 #include "analysis/delay/delays.h"
+#include "analysis/hang.h"
 #include "analysis/ledger.h"
 
 /* Older GLib hashes only the low half of a 64-bit key. */
@@ -17,8 +18,7 @@ void open_callback_free(void *callback) {
     g_free(callback);
 }
 
-static struct open_callback *open_callback(struct process *process, uint64_t id,
-                                           struct site *site) {
+struct open_callback *lifecycle_open(struct process *process, uint64_t id, struct site *site) {
     struct open_callback *callback = g_new(struct open_callback, 1);
     *callback = (struct open_callback){
         .id = id, .site = site, .opened_ns = NEVER, .queued_ns = NEVER, .fired_ns = NEVER};
@@ -48,7 +48,7 @@ void lifecycle_register(struct process *process, const struct event *event) {
         g_hash_table_add(process->nodes, node);
         return;
     }
-    struct open_callback *callback = open_callback(process, id, site);
+    struct open_callback *callback = lifecycle_open(process, id, site);
     callback->opened_ns = event->time_ns;
     callback->loan = loan;
     callback->kind = (uint8_t)kind;
@@ -64,7 +64,7 @@ void lifecycle_launch(struct process *process, const struct event *event) {
     struct site *site = process_site(process, event->launch.site);
     site->launched++;
     site->kinds |= 1U << KIND_HOST_NODE;
-    struct open_callback *run = open_callback(process, event->launch.id, site);
+    struct open_callback *run = lifecycle_open(process, event->launch.id, site);
     run->opened_ns = event->time_ns;
     run->kind = KIND_HOST_NODE;
     const struct host_node *node = g_hash_table_lookup(process->nodes, &event->launch.node);
@@ -132,7 +132,7 @@ void lifecycle_reject(struct process *process, const struct event *event) {
 void lifecycle_fire(struct process *process, const struct event *event) {
     struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
     if (!callback)
-        callback = open_callback(process, event->callback.id, process_site(process, UNKNOWN_ID));
+        callback = lifecycle_open(process, event->callback.id, process_site(process, UNKNOWN_ID));
     struct site *site = callback->site;
     site->tally.fired++;
     if (callback->queued_ns != NEVER && callback->fired_ns == NEVER)
@@ -142,6 +142,7 @@ void lifecycle_fire(struct process *process, const struct event *event) {
     callback->fired_ns = event->time_ns;
     if (!callback->ran_on)
         delays_fire(process, callback, event->callback.thread);
+    hang_entered(process, callback, event);
     if (event->callback.status) {
         site->fired_with_error++;
         site->error_status = (int)event->callback.status;
@@ -152,6 +153,7 @@ void lifecycle_fire(struct process *process, const struct event *event) {
 void lifecycle_spent(struct process *process, const struct event *event) {
     void *found = NULL;
     g_hash_table_steal_extended(process->open, &event->callback.id, &found, NULL);
+    hang_returned(process, found, event);
     delays_spent(process, found, event->time_ns);
     if (!found)
         return;

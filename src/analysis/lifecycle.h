@@ -4,6 +4,15 @@
 
 #include "analysis/process.h"
 
+/* What was seen of a callback after it was entered. */
+struct sighting {
+    const struct site *last_call; /* of CUDA; NULL if it made none */
+    int64_t running_ns;
+    int thread;
+    bool running; /* it has had a `running` event; the latest gave `running_ns` and this: */
+    uint8_t cpu_percent;
+};
+
 /* Accepted or running, and not yet returned: a callback, one run of a host node, or the destructor
  * of a user object. */
 struct open_callback {
@@ -15,6 +24,7 @@ struct open_callback {
     int64_t fired_ns;
     GHashTable *holders; /* the set of struct holder; NULL until a user object's first `hold` */
     struct loan *loan;   /* NULL unless its context is a watched block; a run has its node's */
+    struct sighting seen;
     struct stream *queued_on; /* NULL for a destructor, or if its registration was not seen */
     struct thread *ran_on;    /* NULL until it fires */
     GList in_backlog;         /* has data only while it is */
@@ -40,6 +50,8 @@ struct holder {
 /* A set that owns structs which begin with a 64-bit id. Look one up by a pointer to an id. */
 GHashTable *id_set_new(GDestroyNotify free_member);
 
+/* For an id that is not open yet. */
+struct open_callback *lifecycle_open(struct process *process, uint64_t id, struct site *site);
 void open_callback_free(void *callback);
 
 /* One for each event of that name. */

@@ -1,5 +1,6 @@
 #include "analysis/process.h"
 
+#include "analysis/hang.h"
 #include "analysis/delay/markers.h"
 #include "analysis/ledger.h"
 #include "analysis/lifecycle.h"
@@ -19,6 +20,7 @@ static void site_free(void *data) {
     g_free(site->api);
     g_array_unref(site->frames);
     g_hash_table_unref(site->contexts);
+    g_clear_pointer(&site->cuda_calls, g_hash_table_unref);
     tally_clear(&site->tally);
     g_free(site);
 }
@@ -35,7 +37,9 @@ struct process *process_new(uint32_t tag) {
         .untraced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .ledger = ledger_new(),
         .delays = delays_new(),
+        .hang = hang_new(),
         .exit_ns = NEVER,
+        .killed_ns = NEVER,
         .first_ns = NEVER,
         .last_ns = NEVER,
         .blind_until_ns = NEVER,
@@ -54,6 +58,7 @@ void process_free(struct process *process) {
     g_hash_table_unref(process->untraced);
     ledger_free(process->ledger);
     delays_free(process->delays);
+    hang_free(process->hang);
     g_free(process);
 }
 
@@ -76,7 +81,7 @@ struct site *process_site(struct process *process, uint64_t id) {
     return site;
 }
 
-static struct context *context_of(struct process *process, uint64_t id) {
+struct context *process_context_of(struct process *process, uint64_t id) {
     struct context *context = g_hash_table_lookup(process->contexts, KEY(id));
     if (!context) {
         context = g_new(struct context, 1);
@@ -119,7 +124,7 @@ static void define_site(struct process *process, const struct event *event) {
 void process_fail_context(struct process *process, uint64_t id, int64_t status) {
     if (id == UNKNOWN_ID)
         return;
-    struct context *context = context_of(process, id);
+    struct context *context = process_context_of(process, id);
     if (!context->failed)
         context->status = (int)status;
     context->failed = true;
@@ -146,7 +151,7 @@ static void on_heartbeat(struct process *process, const struct event *event) {
 }
 
 static void define_context(struct process *process, const struct event *event) {
-    context_of(process, event->context.id)->device = (int)event->context.device;
+    process_context_of(process, event->context.id)->device = (int)event->context.device;
 }
 
 static void on_context_error(struct process *process, const struct event *event) {
@@ -174,6 +179,9 @@ static void (*const handlers[])(struct process *, const struct event *) = {
     [EVENT_READY] = markers_ready,
     [EVENT_CPU] = delays_cpu,
     [EVENT_RETURNED] = delays_returned,
+    [EVENT_CUDA_CALL] = hang_cuda_call,
+    [EVENT_RUNNING] = hang_running,
+    [EVENT_WAITING] = hang_waiting,
     [EVENT_FREE] = ledger_release,
     [EVENT_CONTEXT_ERROR] = on_context_error,
     [EVENT_UNTRACED] = on_untraced,

@@ -32,6 +32,8 @@ struct site {
     unsigned kinds;       /* a bit for each enum callback_kind seen here */
     struct tally tally;
     uint64_t launched; /* runs of host nodes, less the refused */
+    uint64_t runs_calling_cuda;
+    GHashTable *cuda_calls; /* the struct site of a call -> how often; NULL while there is none */
     uint64_t fired_with_error;
     int error_status;         /* the latest */
     bool frees;               /* some block that was registered here has been freed */
@@ -41,7 +43,8 @@ struct site {
 struct context {
     int device; /* -1 if unknown */
     bool failed;
-    int status; /* that it failed with */
+    int status;          /* that it failed with */
+    int callback_thread; /* that ran its latest callback; 0 if unknown */
 };
 
 enum ending {
@@ -62,8 +65,10 @@ struct process {
     GHashTable *untraced;                   /* reason -> uint64_t * */
     struct ledger *ledger;
     struct delays *delays;
+    struct hang *hang;
     int64_t first_ns, last_ns;
-    int64_t exit_ns; /* NEVER without an `exit` event */
+    int64_t exit_ns;   /* NEVER without an `exit` event */
+    int64_t killed_ns; /* up to which it lived; NEVER if unknown, or if it crashed */
     bool has_heartbeat;
     uint32_t beat;
     bool skipped_beats;
@@ -82,7 +87,8 @@ void process_feed(struct process *process, const struct event *event);
 const struct module *process_module(const struct process *process, uint32_t id);
 const struct context *process_context(const struct process *process, uint32_t id);
 
-/* Made empty if it is new. */
+/* Each is made empty if it is new. */
 struct site *process_site(struct process *process, uint64_t id);
+struct context *process_context_of(struct process *process, uint64_t id);
 
 void process_fail_context(struct process *process, uint64_t id, int64_t status);

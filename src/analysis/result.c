@@ -1,6 +1,7 @@
 #include "analysis/result.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/findings/stuck.h"
 #include "tracepoints/format.h"
 
 static void row_free(void *data) {
@@ -19,6 +20,8 @@ static void finding_free(void *data) {
     g_clear_pointer(&finding->holders, g_ptr_array_unref);
     evidence_clear(&finding->evidence);
     g_clear_pointer(&finding->victims, g_array_unref);
+    g_clear_pointer(&finding->stuck, stuck_free);
+    g_clear_pointer(&finding->calls, g_ptr_array_unref);
     g_free(finding);
 }
 
@@ -157,6 +160,18 @@ void result_withhold(struct result *result, const struct site *site, const char 
     count_reason(result->not_judged, reason, 1);
 }
 
+void result_doubt(struct result *result, const char *reason) {
+    count_reason(result->not_judged, reason, 1);
+}
+
+struct cuda_call *result_call(struct result *result, const struct process *process,
+                              const struct site *call, const struct site *callback) {
+    const struct origin *origin = namer_name(result->namer, process, call);
+    result_note(result, origin->wanted[1]);
+    return cuda_call_new(origin,
+                         callback ? result_origin(result, callback)->function : "a callback");
+}
+
 void result_pass_over(struct result *result, const char *reason, uint64_t contexts) {
     count_reason(result->contexts.not_judged, reason, contexts);
 }
@@ -210,7 +225,8 @@ static void add_process(struct result *result, const struct process *process) {
     g_hash_table_iter_init(&each, process->sites);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         const struct site *site = value;
-        if (site->tally.registered || site->tally.rejected || site->tally.fired || site->launched)
+        if (site->tally.registered || site->tally.rejected || site->tally.fired || site->launched ||
+            site->runs_calling_cuda)
             add_site(result, process, site);
         summary.registered += site->tally.registered;
         summary.rejected += site->tally.rejected;

@@ -47,7 +47,9 @@ struct finding {
     int status;         /* the CUDA error behind it; 0 if none */
     GPtrArray *holders; /* struct holder_summary; NULL unless it is about user objects */
     struct evidence evidence;
-    GArray *victims; /* struct victim, the worst first; NULL unless it is blocks-others */
+    GArray *victims;     /* struct victim, the worst first; NULL unless it is blocks-others */
+    struct stuck *stuck; /* NULL for any other kind */
+    GPtrArray *calls; /* struct cuda_call; NULL unless it is about the calls that callbacks made */
 };
 
 struct counted_reason {
@@ -117,6 +119,11 @@ struct row *result_row(struct result *result, const struct site *site);
 struct finding *result_accuse(struct result *result, const struct site *site,
                               const struct finding_type *type, uint64_t count);
 void result_withhold(struct result *result, const struct site *site, const char *reason);
+/* Like result_withhold(), for a callback that its row already counts as fired. */
+void result_doubt(struct result *result, const char *reason);
+/* The caller owns it. `callback` made the call, and is NULL if a thread of the program did. */
+struct cuda_call *result_call(struct result *result, const struct process *process,
+                              const struct site *call, const struct site *callback);
 void result_pass_over(struct result *result, const char *reason, uint64_t contexts);
 
 const char *severity_name(enum severity severity);

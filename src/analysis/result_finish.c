@@ -24,6 +24,8 @@ static int compare_rows(const void *left, const void *right) {
 static int compare_findings(const void *left, const void *right) {
     const struct finding *a = *(struct finding *const *)left, *b = *(struct finding *const *)right;
     int order = (int)a->type->severity - (int)b->type->severity;
+    if (!order) /* what waits behind a stuck callback is only its consequence */
+        order = !a->stuck - !b->stuck;
     if (!order)
         order = larger_first(a->count, b->count);
     if (!order)

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "analysis/ending.h"
+#include "analysis/findings/stuck.h"
 #include "analysis/gate/rule.h"
 #include "report/typeset.h"
 #include <inttypes.h>
@@ -218,6 +219,43 @@ static void fill_row(json_object *object, const struct row *row) {
     put_stack(object, row->from.origin);
 }
 
+static json_object *fill_call(json_object *object, const struct cuda_call *call) {
+    put_text(object, "api", call->api);
+    put_text(object, "site", call->site);
+    if (call->origin)
+        put_stack(object, call->origin);
+    else
+        put(object, "stack", json_object_new_array());
+    return object;
+}
+
+static void put_calls(json_object *object, const GPtrArray *calls) {
+    json_object *array = put(object, "calls", json_object_new_array());
+    for (guint i = 0; i < calls->len; i++) {
+        const struct cuda_call *call = calls->pdata[i];
+        put_count(fill_call(append_object(array), call), "count", call->count);
+    }
+}
+
+static void put_stuck(json_object *object, const struct stuck *stuck) {
+    put_unless_zero(object, "pid", stuck->pid);
+    put_unless_zero(object, "thread", stuck->thread);
+    put_count(object, "stuck_ns", stuck->stuck_ns);
+    put_text(object, "since", figure_time(stuck->since_ns).text);
+    put(object, "cpu_percent",
+        stuck->cpu_percent < 0 ? NULL : json_object_new_int(stuck->cpu_percent));
+    put(object, "in_call",
+        stuck->in_call ? fill_call(json_object_new_object(), stuck->in_call) : NULL);
+    put_count(object, "queued_behind", stuck->queued_behind);
+    json_object *threads = put(object, "waiting_threads", json_object_new_array());
+    for (guint i = 0; i < stuck->waiting->len; i++) {
+        const struct cuda_call *call = stuck->waiting->pdata[i];
+        json_object *entry = append_object(threads);
+        put_unless_zero(entry, "thread", call->thread);
+        put_count(fill_call(entry, call), "waited_ns", call->waited_ns);
+    }
+}
+
 static void fill_finding(json_object *object, const struct finding *finding) {
     put_text(object, "kind", finding->type->kind);
     put_text(object, "cause", finding->type->cause);
@@ -230,6 +268,10 @@ static void fill_finding(json_object *object, const struct finding *finding) {
     put_holders(object, finding->holders);
     if (finding->victims)
         put_victims(object, finding->victims);
+    if (finding->stuck)
+        put_stuck(object, finding->stuck);
+    if (finding->calls)
+        put_calls(object, finding->calls);
     put_stack(object, finding->from.origin);
 }
 

@@ -17,6 +17,15 @@ struct figure figure_count(uint64_t count) {
     return figure;
 }
 
+struct figure figure_time(int64_t realtime_ns) {
+    int64_t ms = MAX(realtime_ns, 0) / 1000000;
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(ms / 1000);
+    g_autofree char *seconds = g_date_time_format(time, "%FT%T");
+    struct figure figure;
+    g_snprintf(figure.text, sizeof figure.text, "%s.%03dZ", seconds, (int)(ms % 1000));
+    return figure;
+}
+
 struct figure figure_bytes(uint64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     double value = (double)bytes;

@@ -12,9 +12,10 @@ struct figure {
     char text[32];
 };
 
-struct figure figure_count(uint64_t count); /* "12,345" */
-struct figure figure_duration(uint64_t ns); /* "41.2 ms" */
-struct figure figure_bytes(uint64_t bytes); /* "46.9 KiB" */
+struct figure figure_count(uint64_t count);     /* "12,345" */
+struct figure figure_duration(uint64_t ns);     /* "41.2 ms" */
+struct figure figure_time(int64_t realtime_ns); /* "2025-01-31T09:30:00.250Z" */
+struct figure figure_bytes(uint64_t bytes);     /* "46.9 KiB" */
 
 /* Valid UTF-8 that cannot steer a terminal: other bytes and control characters become \xNN. */
 char *printable(const char *text);

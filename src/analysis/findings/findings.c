@@ -2,8 +2,8 @@
 
 /* In the order in which they may claim a context. */
 static void (*const judges[])(const struct process *, struct result *) = {
-    find_used_after_free, find_never_fired,      find_never_destroyed, find_not_freed,
-    find_growing,         find_fired_with_error, find_blocks_others,
+    find_used_after_free,  find_never_fired,   find_never_destroyed, find_not_freed,  find_growing,
+    find_fired_with_error, find_blocks_others, find_stuck,           find_cuda_calls,
 };
 
 void findings_search(const struct process *process, struct result *result) {

@@ -12,6 +12,8 @@ void find_never_fired(const struct process *process, struct result *result);
 void find_never_destroyed(const struct process *process, struct result *result);
 void find_not_freed(const struct process *process, struct result *result);
 void find_growing(const struct process *process, struct result *result);
+void find_stuck(const struct process *process, struct result *result);
+void find_cuda_calls(const struct process *process, struct result *result);
 void find_blocks_others(const struct process *process, struct result *result);
 void find_fired_with_error(const struct process *process, struct result *result);
 

@@ -1,6 +1,7 @@
 #include "analysis/findings/findings.h"
 
 #include "analysis/findings/contexts.h"
+#include "analysis/findings/stuck.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
 
@@ -12,6 +13,15 @@ static const struct finding_type context_error = {
     "never fired, because the CUDA context had failed",
     "Fix the fault (compute-sanitizer finds it), and release what waits on a host function "
     "yourself when a CUDA call fails: a failed context skips them all.",
+};
+
+static const struct finding_type behind_stuck = {
+    "never-fired",
+    "behind-stuck-callback",
+    SEVERITY_ERROR,
+    "callback",
+    "never fired, because a stuck callback held the callback thread",
+    "Cure the stuck callback: one thread runs the callbacks of all the streams of a context.",
 };
 
 static const struct finding_type pending_at_exit = {
@@ -37,10 +47,12 @@ static const struct finding_type process_killed = {
 /* NULL while it may yet fire. */
 static const struct finding_type *cause_of(const struct process *process,
                                            const struct open_callback *callback,
-                                           const struct context *context) {
+                                           const struct context *context, GHashTable *held_up) {
     if (context && context->failed &&
         (callback->kind == KIND_HOST_FUNCTION || callback->kind == KIND_HOST_NODE))
         return &context_error;
+    if (g_hash_table_contains(held_up, GUINT_TO_POINTER(callback->context)))
+        return &behind_stuck;
     if (process->ending == ENDING_EXITED || process->ending == ENDING_EXITED_IMMEDIATELY)
         return &pending_at_exit;
     return process->ending == ENDING_KILLED ? &process_killed : NULL;
@@ -57,6 +69,7 @@ static const char *doubt_about(const struct process *process,
 }
 
 void find_never_fired(const struct process *process, struct result *result) {
+    g_autoptr(GHashTable) held_up = stuck_contexts(process);
     GHashTableIter open;
     g_hash_table_iter_init(&open, process->open);
     for (void *key; g_hash_table_iter_next(&open, &key, NULL);) {
@@ -64,7 +77,7 @@ void find_never_fired(const struct process *process, struct result *result) {
         if (callback->fired_ns != NEVER || callback->kind == KIND_USER_OBJECT)
             continue;
         const struct context *context = process_context(process, callback->context);
-        const struct finding_type *cause = cause_of(process, callback, context);
+        const struct finding_type *cause = cause_of(process, callback, context, held_up);
         const char *doubt = doubt_about(process, callback);
         if (doubt) {
             result_withhold(result, callback->site, doubt);

@@ -11,7 +11,7 @@ static void write_label(struct page *page, const char *label) {
     page_pad(page, label, LABEL_WIDTH - 2);
 }
 
-static void write_name(struct page *page, const char *label, const char *name) {
+void write_name(struct page *page, const char *label, const char *name) {
     g_autofree char *text = fitted(name, PAGE_WIDTH - LABEL_WIDTH);
     write_label(page, label);
     g_string_append_printf(page->out, "%s\n", text);
@@ -22,7 +22,7 @@ static bool is_main(const struct frame *frame) {
 }
 
 /* What calls main is the same in every program, and only noise. */
-static void write_callers(struct page *page, const GPtrArray *stack) {
+void write_callers(struct page *page, const GPtrArray *stack) {
     for (guint i = 1; i < stack->len; i++) {
         if (is_main(stack->pdata[i - 1]))
             return;
@@ -82,6 +82,15 @@ static void write_evidence(struct page *page, const struct evidence *evidence) {
     g_string_append_c(page->out, '\n');
 }
 
+void write_fact(struct page *page, const char *label, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    write_label(page, label);
+    append_wrapped(page->out, LABEL_WIDTH, text);
+}
+
 static void write_finding(struct page *page, const struct finding *finding) {
     const struct finding_type *type = finding->type;
     g_autofree char *label = g_strconcat(severity_name(type->severity), ": ", NULL);
@@ -93,6 +102,10 @@ static void write_finding(struct page *page, const struct finding *finding) {
     write_origin(page, finding->from.origin);
     if (finding->holders)
         write_holders(page, finding->holders);
+    if (finding->stuck)
+        write_stuck(page, finding->stuck);
+    if (finding->calls)
+        write_calls(page, finding->calls);
     if (finding->victims)
         write_victims(page, finding->victims);
     write_evidence(page, &finding->evidence);

@@ -1,0 +1,226 @@
+/* The judges of stuck callbacks, and of CUDA calls made from callbacks. */
+#include "story.h"
+
+#include "analysis/findings/stuck.h"
+#include <signal.h>
+
+enum {
+    CALLBACK_SITE = 1,
+    CALL_SITE,
+    CALLBACK_THREAD = 70,
+    MAIN_THREAD
+};
+
+static void fire(struct story *story, uint64_t id, int thread) {
+    TELL(story, EVENT_FIRE, .callback = {.id = id, .thread = thread});
+}
+
+/* Callback 1 is entered, and 2 waits behind it. */
+static struct story *entered(void **state) {
+    struct story *story = *state;
+    tell_site(story, CALLBACK_SITE, 0x10, 0x20, 0x30);
+    tell_register(story, 1, CALLBACK_SITE);
+    tell_register(story, 2, CALLBACK_SITE);
+    fire(story, 1, CALLBACK_THREAD);
+    return story;
+}
+
+static void live_for(struct story *story, int64_t ns) {
+    story->now_ns += ns;
+    TELL(story, EVENT_HEARTBEAT, .heartbeat.beat = 0);
+}
+
+static void tell_running(struct story *story, uint64_t id, uint64_t age_ns) {
+    TELL(story, EVENT_RUNNING, .running = {id, CALLBACK_SITE, age_ns, 97, CALLBACK_THREAD});
+}
+
+static void tell_call_site(struct story *story, uint32_t site, const char *api, uint64_t module) {
+    TELL(story, EVENT_SITE, .site = {site, 0, 0, api, {1, {module}}, {1, {0x40}}});
+}
+
+static void tell_call(struct story *story, uint64_t id, uint32_t site) {
+    TELL(story, EVENT_CUDA_CALL, .callback = {.id = id, .site = site});
+}
+
+static void die_later(struct story *story, int signal) {
+    story_record(story, false, signal);
+    g_array_index(story->recording->processes, struct recorded_process, 0).died_ns =
+        story->now_ns + 5 * SECOND;
+}
+
+static const struct result *expect(struct story *story, uint64_t stuck, uint64_t behind) {
+    const struct result *result = story_conclude(story);
+    assert_int_equal(count_found(result, "stuck"), stuck);
+    assert_int_equal(count_found(result, "behind-stuck-callback"), behind);
+    return result;
+}
+
+static const struct finding *first_of(const struct result *result) {
+    return result->findings->pdata[0];
+}
+
+static void under_a_second_is_not_stuck(void **state) {
+    live_for(entered(state), SECOND - 2000);
+    expect(*state, 0, 0);
+}
+
+static void it_holds_up_only_its_own_context(void **state) {
+    struct story *story = entered(state);
+    tell_launch(story, 3, CALLBACK_SITE, 0);
+    TELL(story, EVENT_REGISTER, .callback = {.id = 4, .site = CALLBACK_SITE, .context = 2});
+    live_for(story, SECOND);
+    const struct result *result = expect(story, 1, 2);
+    assert_int_equal(first_of(result)->stuck->queued_behind, 2);
+    assert_int_equal(first_of(result)->stuck->cpu_percent, -1);
+    assert_int_equal(result->totals.pending, 1);
+}
+
+static void an_exit_does_not_clear_it(void **state) {
+    struct story *story = entered(state);
+    story->now_ns += SECOND;
+    TELL(story, EVENT_EXIT, .exit.manner = EXIT_NORMAL);
+    expect(story, 1, 1);
+}
+
+static void a_killed_process_lived_until_its_death(void **state) {
+    die_later(entered(state), SIGKILL);
+    assert_int_equal(first_of(expect(*state, 1, 1))->stuck->stuck_ns, 5 * SECOND);
+}
+
+static void a_slow_core_dump_is_not_stuck(void **state) {
+    die_later(entered(state), SIGSEGV);
+    expect(*state, 0, 0);
+}
+
+static void what_dies_after_an_exec_is_another_program(void **state) {
+    struct story *story = entered(state);
+    TELL(story, .type = EVENT_PER_PROCESS_BUFFERS);
+    TELL(story, .type = EVENT_PACKET_END);
+    die_later(story, SIGKILL);
+    expect(story, 0, 0);
+}
+
+static void a_loss_may_hide_the_return(void **state) {
+    struct story *story = entered(state);
+    TELL(story, EVENT_LOSS, .loss.events = 1);
+    live_for(story, SECOND);
+    assert_int_equal(expect(story, 0, 0)->not_judged->len, 2);
+}
+
+static void seen_running_after_the_loss_it_is_stuck(void **state) {
+    struct story *story = entered(state);
+    TELL(story, EVENT_LOSS, .loss.events = 1);
+    live_for(story, SECOND);
+    tell_running(story, 1, SECOND);
+    expect(story, 1, 0);
+}
+
+static void a_failed_context_is_the_cause_instead(void **state) {
+    struct story *story = entered(state);
+    TELL(story, EVENT_CONTEXT_ERROR, .context = {.id = 1, .status = 719});
+    live_for(story, SECOND);
+    assert_int_equal(count_found(expect(story, 1, 0), "context-error"), 1);
+}
+
+static struct story *stuck_destructor(void **state, int thread) {
+    struct story *story = entered(state);
+    TELL(story, EVENT_SPENT, .callback.id = 1);
+    tell_kind(story, 3, KIND_USER_OBJECT, CALLBACK_SITE);
+    fire(story, 3, thread);
+    live_for(story, SECOND);
+    return story;
+}
+
+static void a_destructor_on_another_thread_holds_up_nothing(void **state) {
+    expect(stuck_destructor(state, MAIN_THREAD), 1, 0);
+}
+
+static void a_destructor_on_the_callback_thread_does(void **state) {
+    expect(stuck_destructor(state, CALLBACK_THREAD), 1, 1);
+}
+
+static void it_may_have_fired_before_the_recording(void **state) {
+    struct story *story = *state;
+    tell_site(story, CALLBACK_SITE, 0x10, 0x20, 0x30);
+    TELL(story, EVENT_CONTEXT, .context.id = 1);
+    tell_register(story, 2, CALLBACK_SITE);
+    tell_running(story, 1, 60 * SECOND);
+    const struct finding *finding = first_of(expect(story, 1, 1));
+    assert_true(finding->from.origin->known);
+    assert_int_equal(finding->stuck->stuck_ns, 60 * SECOND);
+    assert_int_equal(finding->stuck->cpu_percent, 97);
+}
+
+static void a_running_event_just_after_the_return_is_ignored(void **state) {
+    struct story *story = entered(state);
+    live_for(story, 2 * SECOND);
+    TELL(story, EVENT_SPENT, .callback.id = 1);
+    tell_running(story, 1, 2 * SECOND);
+    assert_int_equal(expect(story, 0, 0)->totals.fired, 1);
+}
+
+static void only_the_last_waits_are_shown(void **state) {
+    struct story *story = entered(state);
+    tell_call_site(story, CALL_SITE, "cuStreamSynchronize_ptsz", 0);
+    for (uint64_t age_ns = SECOND; age_ns <= 2 * SECOND; age_ns += SECOND) {
+        live_for(story, SECOND);
+        tell_running(story, 1, age_ns);
+        TELL(story, EVENT_WAITING,
+             .running = {.site = CALL_SITE, .age_ns = age_ns, .thread = MAIN_THREAD});
+    }
+    const GPtrArray *waiting = first_of(expect(story, 1, 1))->stuck->waiting;
+    assert_int_equal(waiting->len, 1);
+    const struct cuda_call *call = waiting->pdata[0];
+    assert_string_equal(call->api, "cuStreamSynchronize");
+    assert_int_equal(call->thread, MAIN_THREAD);
+    assert_int_equal(call->waited_ns, 2 * SECOND);
+    g_autofree char *text = story_written(story, "text");
+    assert_non_null(strstr(text, "computing: 97%"));
+}
+
+static void runs_and_calls_are_counted_apart(void **state) {
+    struct story *story = entered(state);
+    tell_call_site(story, CALL_SITE, "cuMemFree_v2", 0);
+    TELL(story, EVENT_MODULE, .module = {1, "/nowhere/libcbtrace-tracer.so", ""});
+    tell_call_site(story, CALL_SITE + 1, "cudaFreeHost", 1);
+    tell_call(story, 1, CALL_SITE);
+    tell_call(story, 1, CALL_SITE + 1);
+    TELL(story, EVENT_SPENT, .callback.id = 1);
+    fire(story, 2, CALLBACK_THREAD);
+    tell_call(story, 2, CALL_SITE);
+    const struct finding *finding = first_of(story_conclude(story));
+    assert_int_equal(finding->count, 2);
+    assert_int_equal(finding->calls->len, 2);
+    const struct cuda_call *plain = finding->calls->pdata[0], *tail = finding->calls->pdata[1];
+    assert_string_equal(plain->api, "cuMemFree");
+    assert_int_equal(plain->count, 2);
+    assert_true(g_str_has_prefix(tail->site, "the end of "));
+}
+
+static void a_call_counts_without_its_firing(void **state) {
+    tell_call(*state, 9, CALL_SITE);
+    tell_call(*state, 9, CALL_SITE);
+    assert_int_equal(count_found(story_conclude(*state), "cuda-call-in-callback"), 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STORY_TEST(under_a_second_is_not_stuck),
+        STORY_TEST(it_holds_up_only_its_own_context),
+        STORY_TEST(an_exit_does_not_clear_it),
+        STORY_TEST(a_killed_process_lived_until_its_death),
+        STORY_TEST(a_slow_core_dump_is_not_stuck),
+        STORY_TEST(what_dies_after_an_exec_is_another_program),
+        STORY_TEST(a_loss_may_hide_the_return),
+        STORY_TEST(seen_running_after_the_loss_it_is_stuck),
+        STORY_TEST(a_failed_context_is_the_cause_instead),
+        STORY_TEST(a_destructor_on_another_thread_holds_up_nothing),
+        STORY_TEST(a_destructor_on_the_callback_thread_does),
+        STORY_TEST(it_may_have_fired_before_the_recording),
+        STORY_TEST(a_running_event_just_after_the_return_is_ignored),
+        STORY_TEST(only_the_last_waits_are_shown),
+        STORY_TEST(runs_and_calls_are_counted_apart),
+        STORY_TEST(a_call_counts_without_its_firing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
