@@ -4,7 +4,7 @@ pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
 add_library(story STATIC story.c)
 target_link_libraries(story PUBLIC report PkgConfig::CMOCKA PkgConfig::JSON)
 
-foreach(name context_fates leaks
+foreach(name context_fates delays hangs leaks
         conditions endings formats histogram host_nodes names pairing recording rows
         suppressions typeset user_objects
         verdicts)
