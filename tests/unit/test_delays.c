@@ -76,7 +76,7 @@ static void only_a_ready_callback_of_another_stream_is_a_victim(void **state) {
         uint64_t slow_stream, quick_stream;
         int quick_thread;
         enum marker_says first, rest;
-        uint64_t victims;
+        unsigned victims;
         bool upper_bound;
     } cases[] = {
         {0x10, 0x20, 1, READY_AT_ONCE, READY_AT_ONCE, 3, false},
