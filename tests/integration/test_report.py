@@ -22,7 +22,7 @@ def test_json_holds_what_the_contract_names(record):
     for figures in row["latency_ns"], row["run_ns"]:
         ladder = [figures[key] for key in ("min", "p50", "p90", "p99", "max")]
         assert figures["count"] == 100 and ladder == sorted(ladder)
-    assert row["gpu_wait_ns"] is row["blocked_ns"] is row["wakeup_ns"] is None
+    assert 0 < row["gpu_wait_ns"]["count"] == row["blocked_ns"]["count"] < 100  # a sample
     (process,) = report["processes"]
     assert process["program"].endswith("/callbacks")
     assert (process["host"], process["ended"]) == (os.uname().nodename, "exited")
