@@ -3,9 +3,9 @@
  * Each event starts with `process`, a random tag drawn when the tracer is loaded. Unlike a pid it
  * tells apart an exec, a reused pid and two containers, and it needs no LTTng context to be set.
  *
- * Definitions (process, module, site, context) give meaning to the small ids in other events. They
- * are written when first needed, and again when a recording starts and at exit, so a reader must
- * accept them repeated, and after their first use. */
+ * Definitions (process, module, site, python_line, context) give meaning to the small ids in other
+ * events. They are written when first needed, and again when a recording starts and at exit, so a
+ * reader must accept them repeated, and after their first use. */
 #undef LTTNG_UST_TRACEPOINT_PROVIDER
 #define LTTNG_UST_TRACEPOINT_PROVIDER cbtrace
 #undef LTTNG_UST_TRACEPOINT_INCLUDE
@@ -49,7 +49,21 @@ EVENT(site, (const struct site_facts *, facts),
     NUMBER(uint16_t, function_module, facts->function_module)
     ADDRESS(function_offset, facts->function_offset)
     lttng_ust_field_sequence(uint16_t, frame_modules, facts->modules, uint8_t, facts->depth)
-    lttng_ust_field_sequence_hex(uint64_t, frame_offsets, facts->offsets, uint8_t, facts->depth))
+    lttng_ust_field_sequence_hex(uint64_t, frame_offsets, facts->offsets, uint8_t, facts->depth)
+    /* The Python frames above those, innermost first, and the Python function that the callback
+     * calls, as ids of `python_line`. With the latter the native function is 0. */
+    lttng_ust_field_sequence(uint32_t, python_lines, facts->python_lines, uint8_t,
+                             facts->python_depth)
+    NUMBER(uint32_t, python_callable, facts->python_callable)
+    /* 1 if the function is a binding's or generated (then it is 0), and hides an unknown one. */
+    NUMBER(uint8_t, trampoline, facts->trampoline))
+
+/* A line of Python. For a callable it is the first; a built-in has no file. */
+EVENT(python_line, (uint32_t, id, const char *, file, int, line, const char *, function),
+    NUMBER(uint32_t, python_line, id)
+    TEXT(file, file)
+    NUMBER(int32_t, line, line)
+    TEXT(function, function))
 
 /* A CUDA context. A handle that is reused after a reset gets a new id. */
 EVENT(context, (const struct context_facts *, facts),
@@ -134,6 +148,11 @@ EVENT(cpu, (uint64_t, id, uint64_t, cpu_ns),
     NUMBER(uint64_t, id, id)
     NUMBER(uint64_t, cpu_ns, cpu_ns))
 
+/* How long a run waited for Python's GIL, if it was seen to take it. Just before its `spent`. */
+EVENT(gil, (uint64_t, id, uint64_t, wait_ns),
+    NUMBER(uint64_t, id, id)
+    NUMBER(uint64_t, wait_ns, wait_ns))
+
 /* The call behind this thread's latest `register` has returned. Written only if the kernel's clock
  * ticked meanwhile, so always for a call that blocked for more than a tick (1 to 10 ms). */
 EVENT(returned, (int32_t, thread),
@@ -151,12 +170,14 @@ EVENT(running, (const struct running_facts *, facts),
     NUMBER(int32_t, thread, facts->thread)
     NUMBER(uint32_t, site, facts->site)
     NUMBER(uint64_t, age_ns, facts->age_ns) /* since its `fire`, to within a tick */
+    NUMBER(uint64_t, gil_ns, facts->gil_ns) /* it has been waiting for the GIL so long; else 0 */
     NUMBER(uint8_t, cpu_percent, facts->cpu_percent)) /* of its thread, since the heartbeat before */
 
 /* After the `running` events of a heartbeat, one for each thread that has been in a synchronising
  * or registering CUDA call for 100 ms or more. */
-EVENT(waiting, (int32_t, thread, uint32_t, site, uint64_t, age_ns),
+EVENT(waiting, (int32_t, thread, uint32_t, site, uint64_t, age_ns, int, holds_gil),
     NUMBER(int32_t, thread, thread)
+    NUMBER(uint8_t, holds_gil, holds_gil)
     NUMBER(uint32_t, site, site) /* of the call: its `api` is the function */
     NUMBER(uint64_t, age_ns, age_ns))
 
@@ -174,6 +195,10 @@ EVENT(context_error, (uint16_t, context, int, status),
 EVENT(untraced, (const char *, reason, uint64_t, count),
     TEXT(reason, reason)
     NUMBER(uint64_t, count, count)) /* so far, for this reason; 0 if they cannot be counted */
+
+/* A sentence for the report. */
+EVENT(remark, (const char *, text),
+    TEXT(text, text))
 
 /* The process is alive. Written every 100 ms. */
 EVENT(heartbeat, (uint32_t, beat),

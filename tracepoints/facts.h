@@ -21,6 +21,7 @@ struct module_facts {
 };
 
 #define SITE_MAX_DEPTH 32
+#define SITE_MAX_PYTHON_DEPTH 64
 
 struct site_facts {
     uint32_t id;
@@ -30,6 +31,9 @@ struct site_facts {
     uint8_t depth;
     uint16_t modules[SITE_MAX_DEPTH];
     uint64_t offsets[SITE_MAX_DEPTH];
+    uint8_t trampoline, python_depth;
+    uint32_t python_callable;
+    const uint32_t *python_lines;
 };
 
 struct context_facts {
@@ -59,7 +63,7 @@ struct hold_facts {
 };
 
 struct running_facts {
-    uint64_t id, age_ns;
+    uint64_t id, age_ns, gil_ns;
     int32_t thread;
     uint32_t site;
     uint8_t cpu_percent;

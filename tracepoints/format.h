@@ -31,6 +31,7 @@ enum heap_class {
     HEAP_NOT_SEEN = 5,        /* static data, a private allocator, or a block from too long ago */
     HEAP_OTHER_ALLOCATOR = 6, /* the program's malloc is not libc's */
     HEAP_WATCH_FULL = 7,      /* a live block, but there is no room to watch it */
+    HEAP_PYTHON = 8,          /* a Python object, or a pointer that Python code passed */
 };
 
 #define UNKNOWN_AGE UINT64_MAX

@@ -17,7 +17,7 @@
 /* A callback has run for a second. DETAIL has fields with tabs between them: the thread's id, the
  * API, the place of the callback function, and the places of the first frames that registered it.
  * A place is `OFFSET BUILD_ID PATH`: hexadecimal, `-` for no build id, and no path for no module.
- */
+ * One in Python is `=LINE FUNCTION FILE`; the frames are then all Python's. */
 #define NOTICE_STUCK "stuck"
 #define NOTICE_UNSTUCK "unstuck" /* DETAIL: the thread's id. It has returned after all */
 

@@ -49,3 +49,8 @@ const void *loaded_table(const struct loaded *module, long tag);
 /* The module's own definition of a dynamic symbol, in its default version. NULL if it has none,
  * or only one that is chosen at run time (an IFUNC). */
 void *loaded_symbol(const struct loaded *module, const char *name);
+
+/* A module is listed while another thread is still relocating it, and must be left alone then.
+ * Before glibc 2.35 that cannot be told, and only those that were loaded before us count as done.
+ */
+bool loaded_is_relocated(const struct loaded *module);

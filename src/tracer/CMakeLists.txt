@@ -4,6 +4,8 @@ add_library(tracer MODULE
   attach.c context.c context_calls.c driver.c firing.c intern.c lttng_life.c module.c monitor.c
   patch.c pending.c process.c registration.c runtime.c site.c stack.c thread.c untraced.c unwind.c
   cpu_time.c forbidden.c hang.c imports.c registrant.c heap/search.c heap/watch.c
+  remark.c python/bindings.c python/callable.c python/frames.c python/gil.c python/interpreter.c
+  python/lines.c python/objects.c python/peek.c
   marker/gpu_clock.c marker/markers.c marker/sampling.c
   graph/capture.c graph/copy.c graph/executable.c graph/executable_calls.c graph/graph.c graph/graph_calls.c
   graph/handle_map.c graph/holds.c graph/host_node.c graph/launch.c graph/node_calls.c

@@ -33,11 +33,14 @@ static void call_back_observed(struct thread *thread, const struct pending *pend
     slot->in_callback = false;
 
     STORE(thread->running_id, 0);
-    if (sampled && !process_forked) {
-        saved_errno = errno;
+    if (process_forked)
+        return;
+    saved_errno = errno;
+    if (sampled)
         cpu_sample_end(&thread->cpu_sampler, began, facts->id, facts->site);
-        errno = saved_errno;
-    }
+    if (thread->run.took_gil)
+        lttng_ust_tracepoint(cbtrace, gil, facts->id, thread->run.gil_wait);
+    errno = saved_errno;
 }
 
 bool firing_run(struct pending *pending, void *stream, int status) {

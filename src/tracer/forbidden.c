@@ -17,12 +17,12 @@ void forbidden_call(const struct call *call) {
         !lttng_ust_tracepoint_enabled(cbtrace, cuda_call))
         return;
     int saved_errno = errno;
-    const struct stack *stack = stack_of(&thread->stacks, call);
+    const struct stack *stack = thread_stack(thread, call);
     /* One call of the runtime makes several of the driver. */
     if (stack && stack != thread->run.last_call && !is_harmless(stack->api)) {
         thread->run.last_call = stack;
         thread->run.calls++;
-        uint32_t site = site_id(&thread->sites, stack, NULL);
+        uint32_t site = site_id(&thread->sites, stack, NO_CALLEE);
         lttng_ust_tracepoint(cbtrace, cuda_call, thread->running_id, site);
     }
     errno = saved_errno;

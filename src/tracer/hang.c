@@ -5,8 +5,9 @@
 #include "tracer/clock.h"
 #include "tracer/thread.h"
 
-#define SUSPECT (500 * MILLISECOND) /* early, so that the facts are there if it is killed at 1 s   \
-                                     */
+#define SUSPECT                                                                                    \
+    (500 * MILLISECOND) /* early, so that the facts are there if it is killed at 1 s               \
+                         */
 #define STUCK SECOND
 #define LONG_KNOWN (3 * SECOND) /* from then on it is described only every tenth beat */
 
@@ -44,7 +45,9 @@ static void check_callback(struct thread *thread, void *data) {
     if (age >= SUSPECT && seen->cpu_id == id &&
         (age < LONG_KNOWN || round->beat % 10 == 0 || !seen->described)) {
         uint64_t percent = 100 * (cpu - seen->cpu) / (elapsed + 1);
-        struct running_facts facts = {id, age, thread->tid, site, percent < 100 ? percent : 100};
+        uint64_t gil_since = thread->wants_gil_since;
+        struct running_facts facts = {id,          age,  gil_since ? clock_now() - gil_since : 0,
+                                      thread->tid, site, percent < 100 ? percent : 100};
         lttng_ust_tracepoint(cbtrace, running, &facts);
         round->describe = seen->described = true;
     }
@@ -62,8 +65,9 @@ static void describe_wait(struct thread *thread, void *data) {
     if (!stack || stack != thread->calling || since + 100 * MILLISECOND > round->now)
         return;
     static struct site_cache sites;
-    uint32_t site = site_id(&sites, stack, NULL);
-    lttng_ust_tracepoint(cbtrace, waiting, thread->tid, site, round->now - since);
+    uint32_t site = site_id(&sites, stack, NO_CALLEE);
+    lttng_ust_tracepoint(cbtrace, waiting, thread->tid, site, round->now - since,
+                         thread->calling_with_gil);
 }
 
 void hang_check(uint32_t beat) {

@@ -80,6 +80,8 @@
     WITH_PTDS(ROW, DRIVER, cuMemcpy2DUnaligned_v2, cuMemcpy2DUnaligned, 3020, on_synchronize) \
     WITH_PTDS(ROW, DRIVER, cuMemcpy3D_v2, cuMemcpy3D, 3020, on_synchronize) \
     WITH_PTSZ(ROW, DRIVER, cuMemcpyDtoHAsync_v2, cuMemcpyDtoHAsync, 3020, on_synchronize) \
+    PLAIN(ROW, DRIVER, cuMemAlloc_v2, cuMemAlloc, 3020, on_synchronize) \
+    PLAIN(ROW, DRIVER, cuMemHostAlloc, cuMemHostAlloc, 0, on_synchronize) \
     PLAIN(ROW, DRIVER, cuMemFree_v2, cuMemFree, 3020, on_synchronize) \
     PLAIN(ROW, DRIVER, cuMemFreeHost, cuMemFreeHost, 0, on_synchronize) \
     PLAIN(ROW, DRIVER, cuMemHostUnregister, cuMemHostUnregister, 0, on_synchronize) \

@@ -2,6 +2,7 @@
 
 #include "tracer/patch.h"
 #include "tracer/process.h"
+#include "tracer/python/gil.h"
 #include <string.h>
 
 #ifdef __x86_64__
@@ -13,96 +14,105 @@
 #endif
 
 struct pass {
-    struct loaded driver;
-    int (*find_object)(const void *address, void *result);
+    struct loaded driver; /* empty if it is not loaded */
+    int done_before;      /* modules earlier than this one need no look */
+    int count;
     bool complete;
 };
 
-struct rival_search {
+struct definition {
     const char *name;
-    const struct loaded *driver;
+    void *address;
+    int count;
 };
 
-static bool is_rival(const struct loaded *module, void *data) {
-    const struct rival_search *search = data;
-    return module->start != search->driver->start && loaded_symbol(module, search->name);
+static bool count_definition(const struct loaded *module, void *data) {
+    struct definition *definition = data;
+    void *address = loaded_symbol(module, definition->name);
+    if (address)
+        *definition = (struct definition){definition->name, address, definition->count + 1};
+    return false;
 }
 
-/* The driver's function that a slot leads to, or will once it is bound lazily; else NULL. */
-static void *target_of(const struct loaded *module, const struct loaded *driver, uintptr_t value,
+/* The function that a slot leads to, or will once it is bound lazily. NULL if there is doubt. */
+static void *target_of(const struct loaded *module, uintptr_t value, bool is_call,
+                       const char *name) {
+    struct definition definition = {.name = name};
+    loaded_each(count_definition, &definition);
+    if (definition.count == 1 && is_call && loaded_holds(module, value))
+        return definition.address;
+    struct loaded owner;
+    bool bound =
+        loaded_at((void *)value, &owner) && (uintptr_t)loaded_symbol(&owner, name) == value;
+    return bound ? (void *)value : NULL;
+}
+
+static void guard_slot(const struct loaded *module, const struct pass *pass, uintptr_t *slot,
                        bool is_call, const char *name) {
-    if (loaded_room(driver, value, PF_X))
-        return (void *)value;
-    if (!is_call || !loaded_holds(module, value) ||
-        loaded_each(is_rival, &(struct rival_search){name, driver}))
-        return NULL;
-    return loaded_symbol(driver, name);
+    void *real = target_of(module, __atomic_load_n(slot, __ATOMIC_RELAXED), is_call, name);
+    void *stand_in = real;
+    if (real && !is_driver_name(name))
+        stand_in = gil_stand_in(name, real);
+    else if (loaded_holds(&pass->driver, (uintptr_t)real))
+        stand_in = the_preload->guard_import(name, real);
+    if (stand_in != real)
+        patch_word(module, slot, (uintptr_t)stand_in);
 }
 
-static void guard_table(const struct loaded *module, const struct loaded *driver, long table_tag,
-                        long size_tag) {
+static void guard_table(const struct loaded *module, const struct pass *pass, long table_tag,
+                        long size_tag, size_t first) {
     const ElfW(Rela) *relocations = loaded_table(module, table_tag);
     const ElfW(Dyn) *size = loaded_entry(module, size_tag);
     const ElfW(Sym) *symbols = loaded_table(module, DT_SYMTAB);
     const char *strings = loaded_table(module, DT_STRTAB);
-    for (size_t i = 0; relocations && size && i < size->d_un.d_val / sizeof *relocations; i++) {
+    for (size_t i = first; relocations && size && i < size->d_un.d_val / sizeof *relocations; i++) {
         unsigned type = ELF64_R_TYPE(relocations[i].r_info);
         if (!IS_CALL(type) && !IS_ADDRESS(type))
             continue;
-        const char *name = strings + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
-        if (!is_driver_name(name))
-            continue;
-        uintptr_t *slot = (uintptr_t *)(module->bias + relocations[i].r_offset);
-        void *real =
-            target_of(module, driver, __atomic_load_n(slot, __ATOMIC_RELAXED), IS_CALL(type), name);
-        void *guard = real ? the_preload->guard_import(name, real) : NULL;
-        if (guard != real)
-            patch_word(module, slot, (uintptr_t)guard);
+        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
+        const char *name = strings + symbol->st_name;
+        if (symbol->st_shndx == SHN_UNDEF && (is_driver_name(name) || gil_is_taken_by(name)))
+            guard_slot(module, pass, (uintptr_t *)(module->bias + relocations[i].r_offset),
+                       IS_CALL(type), name);
     }
-}
-
-static bool needs_driver(const struct loaded *module) {
-    const char *strings = loaded_table(module, DT_STRTAB);
-    for (const ElfW(Dyn) *entry = loaded_entry(module, DT_NEEDED); entry && entry->d_tag; entry++)
-        if (entry->d_tag == DT_NEEDED && strstr(strings + entry->d_un.d_val, "libcuda.so"))
-            return true;
-    return false;
-}
-
-/* A module is listed while another thread is still relocating it, and must be left alone then. */
-static bool is_relocated(const struct loaded *module, const struct pass *pass) {
-    uintptr_t result[32];
-    return module->order == 0 ||
-           (pass->find_object && pass->find_object((void *)module->start, result) == 0);
 }
 
 static bool guard_module(const struct loaded *module, void *data) {
     struct pass *pass = data;
-    if (!needs_driver(module))
+    pass->count = module->order + 1;
+    if (module->order < pass->done_before)
         return false;
-    if (is_relocated(module, pass)) {
-        guard_table(module, &pass->driver, DT_JMPREL, DT_PLTRELSZ);
-        guard_table(module, &pass->driver, DT_RELA, DT_RELASZ);
-    } else if (pass->find_object) {
+    if (!loaded_is_relocated(module)) {
         pass->complete = false;
+        return false;
     }
+    const ElfW(Dyn) *nameless = loaded_entry(module, DT_RELACOUNT);
+    guard_table(module, pass, DT_JMPREL, DT_PLTRELSZ, 0);
+    guard_table(module, pass, DT_RELA, DT_RELASZ, nameless ? nameless->d_un.d_val : 0);
     return false;
 }
 
-static bool has_find_object(const struct loaded *module, void *data) {
-    return (((struct pass *)data)->find_object = loaded_symbol(module, "_dl_find_object"));
+/* As a visitor, so that the loader's list stands still and one thread at a time comes here. */
+__attribute__((no_sanitize("thread"))) static bool guard_new_modules(const struct loaded *program,
+                                                                     void *unused) {
+    (void)program, (void)unused;
+    static struct loaded_changes seen;
+    static int done;
+    struct loaded_changes changes = loaded_changes();
+    if (changes.additions == seen.additions)
+        return true;
+    struct pass pass = {.done_before = changes.removals == seen.removals ? done : 0,
+                        .complete = true};
+    loaded_named("libcuda.so", &pass.driver);
+    loaded_each(guard_module, &pass);
+    if (pass.complete) {
+        seen = changes;
+        done = pass.count;
+    }
+    return true;
 }
 
 void imports_guard(void) {
-    static _Atomic unsigned long long guarded;
-    unsigned long long additions = process_is_recorded() ? loaded_changes().additions : guarded;
-    if (additions == guarded)
-        return;
-    struct pass pass = {.complete = true};
-    if (loaded_named("libcuda.so", &pass.driver)) {
-        loaded_each(has_find_object, &pass);
-        loaded_each(guard_module, &pass);
-    }
-    if (pass.complete)
-        guarded = additions;
+    if (process_is_recorded())
+        loaded_each(guard_new_modules, NULL);
 }

@@ -1,5 +1,6 @@
-/* Puts guards before the driver functions that modules link to. Exporting them all would do it too,
- * but then every process would seem to have every function. Any thread may call it. */
+/* Puts guards before the driver functions that modules link to, and timers before those that take
+ * the GIL. Exporting them all would do it too, but then every process would seem to have them. Any
+ * thread may call it. */
 #pragma once
 
 /* Quick unless a module has been loaded since the last time. Does nothing while nothing records. */

@@ -37,3 +37,10 @@ const struct interned *intern(struct intern_set *set, const void *bytes, size_t 
     pthread_mutex_unlock(&set->lock);
     return member;
 }
+
+const struct interned *intern_find(const struct intern_set *set, uint32_t id) {
+    const struct interned *member = set->newest;
+    while (member && member->id != id)
+        member = member->older;
+    return member;
+}

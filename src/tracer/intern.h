@@ -28,3 +28,6 @@ struct intern_set {
  * any other thread can get it. NULL when the set is full or memory is out. */
 const struct interned *intern(struct intern_set *set, const void *bytes, size_t size,
                               void (*added)(const struct interned *));
+
+/* By its id; slow. NULL if there is none. */
+const struct interned *intern_find(const struct intern_set *set, uint32_t id);

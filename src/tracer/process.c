@@ -7,6 +7,8 @@
 #include "tracer/heap/watch.h"
 #include "tracer/lttng_life.h"
 #include "tracer/module.h"
+#include "tracer/python/lines.h"
+#include "tracer/remark.h"
 #include "tracer/site.h"
 #include "tracer/untraced.h"
 #include <limits.h>
@@ -48,7 +50,9 @@ bool process_is_recorded(void) {
 void process_describe(void) {
     lttng_ust_tracepoint(cbtrace, process, &facts);
     modules_describe();
+    python_lines_describe();
     sites_describe();
+    remarks_describe();
     contexts_describe();
     untraced_describe();
 }

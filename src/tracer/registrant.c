@@ -3,17 +3,29 @@
 #include "tracepoints/events.h"
 #include "tracer/heap/watch.h"
 
+struct registration_facts registrant_identify(struct thread *thread, const struct stack *stack,
+                                              enum callback_kind kind,
+                                              struct host_parameters callback,
+                                              const struct pending *waiting) {
+    bool python_data;
+    struct callee callee =
+        python_callee(&thread->python, stack, callback.function, callback.user_data, &python_data);
+    struct registration_facts facts = {.id = thread_new_id(thread),
+                                       .kind = kind,
+                                       .site = site_id(&thread->sites, stack, callee),
+                                       .user_data = callback.user_data,
+                                       .thread = thread->tid};
+    if (python_data && facts.user_data)
+        facts.heap = HEAP_PYTHON;
+    else
+        heap_follow(&facts, waiting, __builtin_frame_address(0));
+    return facts;
+}
+
 struct registration_facts registrant_describe(struct thread *thread, const struct call *call,
                                               enum callback_kind kind,
                                               struct host_parameters callback) {
-    const struct stack *stack = thread_enter(thread, call);
-    struct registration_facts facts = {.id = thread_new_id(thread),
-                                       .kind = kind,
-                                       .site = site_id(&thread->sites, stack, callback.function),
-                                       .user_data = callback.user_data,
-                                       .thread = thread->tid};
-    heap_follow(&facts, NULL, call->frame);
-    return facts;
+    return registrant_identify(thread, thread_enter(thread, call), kind, callback, NULL);
 }
 
 int registrant_forward(struct call *call, const struct registration_facts *facts) {
@@ -32,5 +44,5 @@ int registrant_finish(struct call *call, uint64_t id) {
 }
 
 uint32_t registrant_site(struct thread *thread, const struct call *call) {
-    return site_id(&thread->sites, stack_of(&thread->stacks, call), NULL);
+    return site_id(&thread->sites, thread_stack(thread, call), NO_CALLEE);
 }

@@ -1,10 +1,17 @@
-/* Describes a call that the program is making, on that thread, where no stream is involved. */
+/* Describes a call that the program is making, on that thread. */
 #pragma once
 
 #include "tracepoints/format.h"
 #include "tracer/thread.h"
 
-/* A new registration. Nothing is written yet. */
+/* A new registration, but for its stream and context. Nothing is written yet. `waiting` is as for
+ * heap_follow. */
+struct registration_facts registrant_identify(struct thread *thread, const struct stack *stack,
+                                              enum callback_kind kind,
+                                              struct host_parameters callback,
+                                              const struct pending *waiting);
+
+/* The same from the call alone, for a host node or a user object. */
 struct registration_facts registrant_describe(struct thread *thread, const struct call *call,
                                               enum callback_kind kind,
                                               struct host_parameters callback);

@@ -6,7 +6,6 @@
 #include "tracer/context.h"
 #include "tracer/firing.h"
 #include "tracer/graph/capture.h"
-#include "tracer/heap/watch.h"
 #include "tracer/registrant.h"
 #include "tracer/untraced.h"
 #include <string.h>
@@ -40,15 +39,10 @@ static struct registration_facts describe(struct thread *thread, const struct ca
     const uintptr_t *pair = &own->arg[1];
     if (kind == KIND_STREAM_CALLBACK && is_adapted(own, stack))
         pair = (const uintptr_t *)own->arg[2];
-    struct registration_facts facts = {
-        .id = thread_new_id(thread),
-        .kind = kind,
-        .site = site_id(&thread->sites, stack, (void *)pair[0]),
-        .user_data = (void *)pair[1],
-        .stream = kind == KIND_HOST_NODE ? NULL : call_stream(own, 0),
-        .context = pending && pending->context ? pending->context->facts.id : UNKNOWN_ID,
-        .thread = thread->tid};
-    heap_follow(&facts, pending, own->frame);
+    struct host_parameters callback = {(void *)pair[0], (void *)pair[1]};
+    struct registration_facts facts = registrant_identify(thread, stack, kind, callback, pending);
+    facts.stream = kind == KIND_HOST_NODE ? NULL : call_stream(own, 0);
+    facts.context = pending && pending->context ? pending->context->facts.id : UNKNOWN_ID;
     return facts;
 }
 

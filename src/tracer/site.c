@@ -5,12 +5,15 @@
 #include "tracer/intern.h"
 #include "tracer/module.h"
 #include "tracer/process.h"
+#include "tracer/python/lines.h"
 #include <stdio.h>
 #include <string.h>
 
 struct site {
     const struct stack *stack;
-    uint64_t function_module, function_offset;
+    uint64_t function_offset;
+    uint32_t python_callable;
+    uint16_t function_module, trampoline;
 };
 
 static struct intern_set sites;
@@ -19,26 +22,34 @@ static void describe(const struct interned *member) {
     const struct site *site = (const struct site *)member->bytes;
     struct site_facts facts = {.id = member->id,
                                .api = site->stack->api,
-                               .function_module = (uint16_t)site->function_module,
+                               .function_module = site->function_module,
                                .function_offset = site->function_offset,
-                               .depth = site->stack->depth};
+                               .depth = site->stack->depth,
+                               .trampoline = site->trampoline,
+                               .python_depth = site->stack->python_depth,
+                               .python_callable = site->python_callable,
+                               .python_lines = site->stack->python_lines};
     memcpy(facts.modules, site->stack->modules, sizeof facts.modules);
     memcpy(facts.offsets, site->stack->offsets, sizeof facts.offsets);
     lttng_ust_tracepoint(cbtrace, site, &facts);
 }
 
-uint32_t site_id(struct site_cache *cache, const struct stack *stack, const void *function) {
+uint32_t site_id(struct site_cache *cache, const struct stack *stack, struct callee callee) {
     if (!stack)
         return UNKNOWN_ID;
     unsigned unloads = the_preload->unloads;
-    uint64_t mixed = ((uintptr_t)stack ^ (uintptr_t)function << 7) * 0x9e3779b97f4a7c15U;
-    struct cached_site *cached = &cache->entries[(mixed >> 32) % SITE_CACHE_SIZE];
-    if (cached->stack != stack || cached->function != function || cached->unloads != unloads) {
+    uint64_t key = (uintptr_t)stack ^ ((uintptr_t)callee.function + callee.python_callable) << 7;
+    struct cached_site *cached =
+        &cache->entries[(key * 0x9e3779b97f4a7c15U >> 32) % SITE_CACHE_SIZE];
+    if (cached->stack != stack || cached->callee.function != callee.function ||
+        cached->callee.python_callable != callee.python_callable ||
+        cached->callee.trampoline != callee.trampoline || cached->unloads != unloads) {
         imports_guard(); /* a new callback may be in a new module */
-        struct place place = module_place(the_preload->unwrap(function));
-        struct site site = {stack, place.module, place.offset};
+        struct place place = module_place(the_preload->unwrap(callee.function));
+        struct site site = {stack, place.offset, callee.python_callable, place.module,
+                            callee.trampoline};
         const struct interned *member = intern(&sites, &site, sizeof site, describe);
-        *cached = (struct cached_site){stack, function, member ? member->id : UNKNOWN_ID, unloads};
+        *cached = (struct cached_site){stack, callee, member ? member->id : UNKNOWN_ID, unloads};
     }
     return cached->id;
 }
@@ -51,17 +62,20 @@ void sites_describe(void) {
 #define SPELLED_FRAMES 3
 
 void site_spell(uint32_t id, char *text, size_t size) {
-    const struct interned *member = sites.newest;
-    while (member && member->id != id)
-        member = member->older;
+    const struct interned *member = intern_find(&sites, id);
     text[0] = '\0';
     FILE *out = member ? fmemopen(text, size - 1, "w") : NULL;
     if (!out)
         return;
     const struct site *site = (const struct site *)member->bytes;
     fputs(site->stack->api, out);
-    module_spell((struct place){site->function_module, site->function_offset}, out);
-    for (int i = 0; i < site->stack->depth && i < SPELLED_FRAMES; i++)
+    if (site->python_callable)
+        python_line_spell(site->python_callable, out);
+    else
+        module_spell((struct place){site->function_module, site->function_offset}, out);
+    for (int i = 0; i < site->stack->python_depth; i++)
+        python_line_spell(site->stack->python_lines[i], out);
+    for (int i = 0; !site->stack->python_depth && i < site->stack->depth && i < SPELLED_FRAMES; i++)
         module_spell((struct place){site->stack->modules[i], site->stack->offsets[i]}, out);
     fclose(out);
     text[size - 1] = '\0';

@@ -1,8 +1,11 @@
 #include "tracer/stack.h"
 
+#include "process/loaded.h"
 #include "tracer/intern.h"
 #include "tracer/module.h"
 #include "tracer/process.h"
+#include "tracer/python/bindings.h"
+#include "tracer/python/interpreter.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +38,10 @@ static const struct stack *describe(const struct call *call, const struct walk *
     if (suffix)
         memset(suffix, 0, strlen(suffix));
 
+    struct loaded caller;
+    stack.from_binding = first < walk->depth && loaded_at(walk->frames[first], &caller) &&
+                         python_is_binding(caller.name);
+
     /* Recursion can make stacks without end. Short ones still tell the sites apart. */
     const struct interned *newest = stacks.newest;
     int limit = newest && newest->id > INTERN_LIMIT / 2 ? CROWDED_DEPTH : SITE_MAX_DEPTH;
@@ -47,8 +54,19 @@ static const struct stack *describe(const struct call *call, const struct walk *
     return member ? (const struct stack *)member->bytes : NULL;
 }
 
+const struct stack *stack_with_python(const struct stack *native, const uint32_t *lines,
+                                      int depth) {
+    struct stack stack;
+    memcpy(&stack, native, sizeof stack);
+    memcpy(stack.python_lines, lines, depth * sizeof *lines);
+    stack.python_depth = (uint8_t)depth;
+    const struct interned *member = intern(&stacks, &stack, sizeof stack, NULL);
+    return member ? (const struct stack *)member->bytes : native;
+}
+
 static const struct stack *walk_anew(struct stack_cache *cache, struct trail **bucket,
                                      const struct call *call) {
+    interpreter_discover();
     struct walk walk;
     unwind_from(call->frame, call->return_address, &walk);
     const struct stack *stack = describe(call, &walk);

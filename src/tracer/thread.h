@@ -8,6 +8,8 @@
 #include "tracer/marker/sampling.h"
 #include "tracer/pending.h"
 #include "tracer/process.h"
+#include "tracer/python/bindings.h"
+#include "tracer/python/interpreter.h"
 #include "tracer/site.h"
 #include "tracer/stack.h"
 
@@ -32,14 +34,18 @@ struct thread {
     _Atomic uint32_t running_site;
     const struct stack *_Atomic calling; /* the CUDA call that it may be waiting in, or NULL */
     _Atomic uint64_t calling_since;
+    _Atomic bool calling_with_gil;
+    _Atomic uint64_t wants_gil_since; /* 0 unless its callback is waiting for the GIL */
 
     struct thread *next, **link;
     struct observed observed;
 
     struct run {
         const struct stack *last_call;
-        int calls;
-    } run; /* the CUDA calls of the running callback */
+        int calls; /* of CUDA */
+        bool took_gil;
+        uint64_t gil_wait;
+    } run; /* what the running callback has done */
     struct cpu_sampler cpu_sampler;
     struct marker_sampler marker_sampler;
     unsigned shard; /* spreads threads over shared counters */
@@ -50,6 +56,7 @@ struct thread {
     struct pending_cache spare;
     struct stack_cache stacks;
     struct site_cache sites;
+    struct python_state python;
 };
 
 static inline struct thread_slot *thread_slot(void) {
@@ -72,9 +79,16 @@ static inline void thread_give_back(struct pending *pending) {
 /* Unique in the process, and never 0. */
 uint64_t thread_new_id(struct thread *thread);
 
+static inline const struct stack *thread_stack(struct thread *thread, const struct call *call) {
+    return python_stack(&thread->python.cache, stack_of(&thread->stacks, call));
+}
+
 /* Gives the stack of a call, and shows the thread as waiting in it until its handler returns. */
 static inline const struct stack *thread_enter(struct thread *thread, const struct call *call) {
-    const struct stack *stack = stack_of(&thread->stacks, call);
+    const struct stack *stack = thread_stack(thread, call);
+    atomic_store_explicit(&thread->calling_with_gil,
+                          stack && stack->python_depth && interpreter_holds_gil(),
+                          memory_order_relaxed);
     atomic_store_explicit(&thread->calling_since, clock_coarse(), memory_order_relaxed);
     atomic_store_explicit(&thread->calling, stack, memory_order_release);
     return stack;

@@ -80,7 +80,8 @@ void heap_follow(struct registration_facts *facts, const struct pending *waiting
     facts->heap = follow(facts, waiting, (uintptr_t)frame);
 }
 
-/* The stack is taken only if the callback may still run, when this free could be the bug. */
+/* The stack is taken only if the callback may still run, when this free could be the bug. It has
+ * no Python frames: those may be half torn down when the interpreter frees something. */
 static uint32_t site_of_free(const struct watch *watch, const struct hook *function,
                              struct heap_caller caller) {
     const struct pending *waiting = LOAD(watch->waiting);
@@ -89,7 +90,8 @@ static uint32_t site_of_free(const struct watch *watch, const struct hook *funct
     struct thread *thread = thread_self();
     struct call call = {
         .hook = function, .frame = caller.frame, .return_address = caller.return_address};
-    return thread ? site_id(&thread->sites, stack_of(&thread->stacks, &call), NULL) : UNKNOWN_ID;
+    return thread ? site_id(&thread->sites, stack_of(&thread->stacks, &call), NO_CALLEE)
+                  : UNKNOWN_ID;
 }
 
 static void release(struct watch *watch, uintptr_t start, const struct hook *function,

@@ -1,0 +1,70 @@
+#include "tracer/python/frames.h"
+
+#include "tracer/python/lines.h"
+#include "tracer/python/objects.h"
+
+#define OWNED_BY_C 3 /* and above: such a frame marks where C called Python, and has no line */
+
+struct position {
+    const void *code;
+    int offset; /* in its instructions, in bytes */
+};
+
+static int read_frames(const struct interpreter *python, const void *thread,
+                       struct position positions[SITE_MAX_PYTHON_DEPTH]) {
+    const struct layout *layout = python->layout;
+    const void *frame = pointer_at(thread, layout->thread_frame);
+    if (frame && layout->cframe_frame != NOWHERE)
+        frame = pointer_at(frame, layout->cframe_frame);
+    int depth = 0;
+    for (; frame && depth < SITE_MAX_PYTHON_DEPTH;
+         frame = pointer_at(frame, layout->frame_previous)) {
+        if (layout->frame_owner != NOWHERE &&
+            (uint8_t)(word_at(frame, layout->frame_owner - 7) >> 56) >= OWNED_BY_C)
+            continue;
+        /* Since 3.14 the low bits of a reference are flags. */
+        const void *code = (const void *)(word_at(frame, layout->frame_code) & ~(uint64_t)3);
+        if (!code || pointer_at(code, OBJECT_TYPE) != python->code_type)
+            continue;
+        uint64_t at = word_at(frame, layout->frame_position);
+        int offset = layout->position_unit
+                         ? (int)at * layout->position_unit
+                         : (int)(at - (uintptr_t)code - layout->code_instructions);
+        positions[depth++] = (struct position){code, offset};
+    }
+    return depth;
+}
+
+static const struct stack *describe(const struct interpreter *python, const struct stack *native,
+                                    const struct position *positions, int depth) {
+    uint32_t lines[SITE_MAX_PYTHON_DEPTH];
+    for (int i = 0; i < depth; i++) {
+        const void *code = positions[i].code;
+        char name[PYTHON_NAME_SIZE];
+        string_copy(python->layout, pointer_at(code, python->layout->code_name), name, sizeof name);
+        int line = python->line_at(code, positions[i].offset);
+        lines[i] = python_line_id(python->layout, code, line > 0 ? line : 0, name);
+    }
+    return stack_with_python(native, lines, depth);
+}
+
+const struct stack *python_stack(struct python_cache *cache, const struct stack *native) {
+    const struct interpreter *python = native ? interpreter_get() : NULL;
+    const void *thread = python ? python->thread_state() : NULL;
+    if (!thread)
+        return native;
+    struct position positions[SITE_MAX_PYTHON_DEPTH];
+    int depth = read_frames(python, thread, positions);
+    if (!depth)
+        return native;
+
+    uint64_t fingerprint = (uintptr_t)native;
+    for (int i = 0; i < depth; i++)
+        fingerprint = fingerprint_add(fingerprint + ((uint64_t)positions[i].offset << 44),
+                                      code_fingerprint(python->layout, positions[i].code));
+    struct python_memo *memo = python_memo(cache, fingerprint);
+    if (memo->fingerprint != fingerprint || !memo->value)
+        *memo = (struct python_memo){fingerprint,
+                                     (uintptr_t)describe(python, native, positions, depth)};
+    return (const struct stack *)memo->value;
+}

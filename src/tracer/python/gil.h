@@ -1,0 +1,10 @@
+/* Times a callback's wait for the GIL, by standing before the functions that extension modules
+ * import to take it. The tracer itself never asks for the GIL. Any thread may call it. */
+#pragma once
+
+#include <stdbool.h>
+
+bool gil_is_taken_by(const char *name);
+
+/* What a linked call of such a function should go to: our stand-in, or else `real`. */
+void *gil_stand_in(const char *name, void *real);

@@ -1,0 +1,48 @@
+/* The CPython interpreter in this process, if there is one whose memory layout is known.
+ * Only functions that need no GIL and run no Python code are ever called. Any thread may call it.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define NOWHERE (-1)
+
+/* The same in every release: where an object has its type, and so on. */
+enum {
+    OBJECT_TYPE = 8,
+    OBJECT_LENGTH = 16,
+    TYPE_NAME = 24,
+    BYTES_DATA = 32,
+    STRING_STATE = 32,
+};
+
+/* Offsets, in bytes, in a 64-bit build that has the GIL. */
+struct layout {
+    int minor;
+    int thread_frame, cframe_frame; /* the second unless the thread has the frame itself */
+    int frame_code, frame_previous, frame_position, frame_owner;
+    int position_unit; /* the position is an index in these units, or if 0 a pointer into the code
+                        */
+    int code_file, code_name, code_first_line, code_lines, code_instructions;
+    int function_code, function_name;
+    int tuple_items, ascii_data, wide_data;
+};
+
+struct interpreter {
+    const struct layout *layout;
+    void *(*thread_state)(void), *(*attached_state)(void);
+    int (*is_initialized)(void), (*is_finalizing)(void);
+    int (*line_at)(const void *code, int offset);
+    const void *code_type, *function_type, *method_type, *tuple_type, *type_type;
+    _Atomic unsigned unloads;
+};
+
+/* Looks for one, if modules were loaded or unloaded since the last time. */
+void interpreter_discover(void);
+
+/* NULL if there is none that can be read, or it is starting or shutting down. */
+const struct interpreter *interpreter_get(void);
+
+bool interpreter_holds_gil(void);
