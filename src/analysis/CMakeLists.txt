@@ -15,7 +15,7 @@ add_library(analysis STATIC
   gate/condition.c gate/kinds.c gate/lines.c gate/rule_match.c gate/rule_parse.c gate/suppress.c
   reader/decoder.c reader/plugins.c reader/reader.c reader/schema.c
   symbols/binary.c symbols/debug_info.c symbols/demangle.c symbols/elf_file.c symbols/own_code.c
-  symbols/symbol_table.c)
+  symbols/python_code.c symbols/symbol_table.c)
 target_compile_definitions(analysis PRIVATE
   SYSTEM_PLUGINS="${BABELTRACE_LIBRARY_FOLDER}/babeltrace2/plugins")
 target_link_libraries(analysis

@@ -8,7 +8,8 @@ static char *as_in_source(const char *api) {
 
 /* The callback's frame is gone by then, so the call seems to come from the callback's caller. */
 static bool is_tail_call(const struct origin *origin) {
-    const struct frame *first = origin->stack->len ? origin->stack->pdata[0] : NULL;
+    const GPtrArray *stack = origin->native_stack ? origin->native_stack : origin->stack;
+    const struct frame *first = stack->len ? stack->pdata[0] : NULL;
     return first && first->module && g_str_has_suffix(first->module, "/libcbtrace-tracer.so");
 }
 

@@ -10,6 +10,7 @@ struct cuda_call {
     const struct origin *origin; /* for the stack; NULL after a tail call, which leaves none */
     uint64_t count;              /* of calls that a callback made */
     int thread;                  /* that waits in it */
+    bool holds_gil;              /* meanwhile */
     uint64_t waited_ns;
 };
 

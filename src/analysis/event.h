@@ -10,6 +10,7 @@ enum event_type {
     EVENT_PROCESS,
     EVENT_MODULE,
     EVENT_SITE,
+    EVENT_PYTHON_LINE,
     EVENT_CONTEXT,
     EVENT_REGISTER,
     EVENT_LAUNCH,
@@ -20,6 +21,7 @@ enum event_type {
     EVENT_MARK,
     EVENT_READY,
     EVENT_CPU,
+    EVENT_GIL,
     EVENT_RETURNED,
     EVENT_HOLD,
     EVENT_FREE,
@@ -28,6 +30,7 @@ enum event_type {
     EVENT_WAITING,
     EVENT_CONTEXT_ERROR,
     EVENT_UNTRACED,
+    EVENT_REMARK,
     EVENT_HEARTBEAT,
     EVENT_EXIT,
     /* About the trace itself; these have no process. */
@@ -60,8 +63,14 @@ struct event {
         struct {
             uint64_t id, function_module, function_offset;
             const char *api;
-            struct event_list modules, offsets;
+            struct event_list modules, offsets, python_lines;
+            uint64_t python_callable, trampoline;
         } site;
+        struct {
+            uint64_t id;
+            const char *function, *file;
+            int64_t line;
+        } python_line;
         struct {
             uint64_t id;
             int64_t device, status;
@@ -89,16 +98,23 @@ struct event {
             uint64_t id, used_ns;
         } cpu;
         struct {
+            uint64_t id, wait_ns;
+        } gil;
+        struct {
             uint64_t block, site;
         } free;
         struct {
             uint64_t id, site, age_ns, cpu_percent;
             int64_t thread;
+            uint64_t gil_ns, holds_gil;
         } running; /* also EVENT_WAITING */
         struct {
             const char *reason;
             uint64_t count;
         } untraced;
+        struct {
+            const char *text;
+        } remark;
         struct {
             uint64_t beat;
         } heartbeat;

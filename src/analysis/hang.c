@@ -67,11 +67,12 @@ void hang_running(struct process *process, const struct event *event) {
     callback->seen.running = true;
     callback->seen.running_ns = event->time_ns;
     callback->seen.cpu_percent = (uint8_t)MIN(event->running.cpu_percent, 100);
+    callback->seen.gil_ns = event->running.gil_ns;
 }
 
 void hang_waiting(struct process *process, const struct event *event) {
     struct wait wait = {(int)event->running.thread, process_site(process, event->running.site),
-                        event->running.age_ns};
+                        event->running.age_ns, event->running.holds_gil};
     g_array_append_val(process->hang->waits, wait);
 }
 

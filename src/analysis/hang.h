@@ -9,6 +9,7 @@ struct wait {
     int thread;
     const struct site *call;
     uint64_t age_ns;
+    bool holds_gil;
 };
 
 #define RETURNS_KEPT 32

@@ -7,7 +7,7 @@
 #include "tracepoints/format.h"
 
 /* One more than the last enum heap_class: it stands for all that only a newer cbtrace knows. */
-#define HEAP_UNKNOWN_CLASS (HEAP_WATCH_FULL + 1)
+#define HEAP_UNKNOWN_CLASS (HEAP_PYTHON + 1)
 
 /* One registration's use of a block. */
 struct loan {

@@ -150,6 +150,30 @@ void lifecycle_fire(struct process *process, const struct event *event) {
     }
 }
 
+void lifecycle_gil(struct process *process, const struct event *event) {
+    struct open_callback *callback = g_hash_table_lookup(process->open, &event->gil.id);
+    if (!callback)
+        return;
+    callback->took_gil = true;
+    callback->gil_wait_ns = event->gil.wait_ns;
+}
+
+/* A wait for the GIL is no part of the run time, nor of what the CPU time is a share of. */
+static void measure_run(const struct open_callback *callback, int64_t now_ns) {
+    struct tally *tally = &callback->site->tally;
+    uint64_t held_ns = elapsed(callback->fired_ns, now_ns);
+    uint64_t gil_ns = MIN(callback->gil_wait_ns, held_ns);
+    histogram_add(&tally->run, held_ns - gil_ns);
+    if (callback->took_gil)
+        histogram_add(&tally->gil_wait, gil_ns);
+    if (callback->has_cpu) {
+        uint64_t wall_ns = callback->cpu_wall_ns - MIN(gil_ns, callback->cpu_wall_ns);
+        tally->cpu.samples++;
+        tally->cpu.wall_ns += wall_ns;
+        tally->cpu.used_ns += MIN(callback->cpu_ns, wall_ns);
+    }
+}
+
 void lifecycle_spent(struct process *process, const struct event *event) {
     void *found = NULL;
     g_hash_table_steal_extended(process->open, &event->callback.id, &found, NULL);
@@ -161,7 +185,7 @@ void lifecycle_spent(struct process *process, const struct event *event) {
     if (callback->fired_ns == NEVER)
         callback->site->tally.fired++; /* its `fire` was lost */
     else
-        histogram_add(&callback->site->tally.run, elapsed(callback->fired_ns, event->time_ns));
+        measure_run(callback, event->time_ns);
     if (callback->loan)
         callback->loan->ran = true;
     ledger_return(process->ledger, callback->loan, event->time_ns);

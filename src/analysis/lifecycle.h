@@ -9,8 +9,9 @@ struct sighting {
     const struct site *last_call; /* of CUDA; NULL if it made none */
     int64_t running_ns;
     int thread;
-    bool running; /* it has had a `running` event; the latest gave `running_ns` and this: */
+    bool running; /* it has had a `running` event; the latest gave `running_ns` and these: */
     uint8_t cpu_percent;
+    uint64_t gil_ns;
 };
 
 /* Accepted or running, and not yet returned: a callback, one run of a host node, or the destructor
@@ -25,6 +26,9 @@ struct open_callback {
     GHashTable *holders; /* the set of struct holder; NULL until a user object's first `hold` */
     struct loan *loan;   /* NULL unless its context is a watched block; a run has its node's */
     struct sighting seen;
+    /* These come just before its `spent`, if at all. */
+    bool took_gil, has_cpu;
+    uint64_t gil_wait_ns, cpu_ns, cpu_wall_ns;
     struct stream *queued_on; /* NULL for a destructor, or if its registration was not seen */
     struct thread *ran_on;    /* NULL until it fires */
     GList in_backlog;         /* has data only while it is */
@@ -61,4 +65,5 @@ void lifecycle_retire(struct process *process, const struct event *event);
 void lifecycle_hold(struct process *process, const struct event *event);
 void lifecycle_reject(struct process *process, const struct event *event);
 void lifecycle_fire(struct process *process, const struct event *event);
+void lifecycle_gil(struct process *process, const struct event *event);
 void lifecycle_spent(struct process *process, const struct event *event);

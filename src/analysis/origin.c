@@ -1,19 +1,24 @@
 #include "analysis/origin.h"
 
 #include "analysis/symbols/own_code.h"
+#include "analysis/symbols/python_code.h"
 #include <inttypes.h>
 
 #define UNKNOWN "(unknown)"
 #define TAIL_CALL "(a tail call, as at the end of a callback)"
 
 struct namer {
-    GHashTable *binaries; /* by build id and path */
-    GHashTable *origins;  /* by all that defines a site */
+    GHashTable *binaries;      /* by build id and path */
+    GHashTable *python_frames; /* by line, function and file */
+    GHashTable *origins;       /* by all that defines a site */
 };
 
 static void origin_free(void *data) {
     struct origin *origin = data;
     g_free(origin->function);
+    g_free(origin->defined_at);
+    g_free(origin->title);
+    g_clear_pointer(&origin->native_stack, g_ptr_array_unref);
     g_free(origin->api);
     g_free(origin->row_key);
     g_ptr_array_unref(origin->stack);
@@ -24,6 +29,8 @@ struct namer *namer_new(void) {
     struct namer *namer = g_new(struct namer, 1);
     namer->binaries =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)binary_close);
+    namer->python_frames =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, python_frame_free);
     namer->origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free);
     return namer;
 }
@@ -31,6 +38,7 @@ struct namer *namer_new(void) {
 void namer_free(struct namer *namer) {
     g_hash_table_unref(namer->origins);
     g_hash_table_unref(namer->binaries);
+    g_hash_table_unref(namer->python_frames);
     g_free(namer);
 }
 
@@ -47,6 +55,21 @@ static struct binary *binary_of(struct namer *namer, const struct process *proce
     return binary;
 }
 
+/* NULL if the trace does not define that line. */
+static struct frame *python_frame_of(struct namer *namer, const struct process *process,
+                                     uint32_t id) {
+    const struct python_line *line = process_python_line(process, id);
+    if (!line)
+        return NULL;
+    g_autofree char *key = g_strdup_printf("%d %s\n%s", line->line, line->function, line->file);
+    struct frame *frame = g_hash_table_lookup(namer->python_frames, key);
+    if (!frame) {
+        frame = python_frame_new(line->function, line->file, line->line);
+        g_hash_table_insert(namer->python_frames, g_steal_pointer(&key), frame);
+    }
+    return frame;
+}
+
 static char *definition_of(struct namer *namer, const struct process *process,
                            const struct site *site) {
     GString *key = g_string_new(site->api);
@@ -55,6 +78,12 @@ static char *definition_of(struct namer *namer, const struct process *process,
             i ? g_array_index(site->frames, struct address, i - 1) : site->function;
         g_string_append_printf(key, " %p+%" PRIx64, (void *)binary_of(namer, process, address),
                                address.offset);
+    }
+    g_string_append_printf(key, " %d", site->trampoline || site->python_callable);
+    for (guint i = 0; i <= site->python_lines->len; i++) {
+        uint32_t id =
+            i ? g_array_index(site->python_lines, uint32_t, i - 1) : site->python_callable;
+        g_string_append_printf(key, " %p", (void *)python_frame_of(namer, process, id));
     }
     return g_string_free(key, FALSE);
 }
@@ -88,24 +117,79 @@ static const char *name_stack(struct namer *namer, const struct process *process
     return frame->file ? frame->file : binary_identity(owners->pdata[own]);
 }
 
+/* NULL if the site has no Python lines, or if one was lost: that might be the user's own. */
+static GPtrArray *python_stack_of(struct namer *namer, const struct process *process,
+                                  const struct site *site) {
+    g_autoptr(GPtrArray) stack = g_ptr_array_new();
+    for (guint i = 0; i < site->python_lines->len; i++) {
+        struct frame *frame =
+            python_frame_of(namer, process, g_array_index(site->python_lines, uint32_t, i));
+        if (!frame)
+            return NULL;
+        g_ptr_array_add(stack, frame);
+    }
+    return stack->len ? g_steal_pointer(&stack) : NULL;
+}
+
+/* Takes the stack, and puts it in the place of the native one. Gives what name_stack() does. */
+static const char *prefer_python(struct origin *origin, GPtrArray *stack) {
+    const struct frame *native = origin->stack->len ? origin->stack->pdata[0] : NULL;
+    origin->native_stack = origin->stack;
+    origin->native_site = native ? native->text : NULL;
+    origin->in_extension = native && native->file && !is_python_machinery(native->module);
+    origin->wanted[1] = NULL;
+    g_ptr_array_remove_range(stack, 0, first_own_python_frame(stack));
+    const struct frame *own = stack->pdata[0];
+    origin->stack = stack;
+    origin->site = own->text;
+    return own->file ? own->file : "";
+}
+
+static char *trampoline_label(const struct module *module) {
+    g_autofree char *name = module ? g_path_get_basename(module->path) : NULL;
+    return name ? g_strdup_printf("(Python trampoline in %s)", name)
+                : g_strdup("(Python trampoline)");
+}
+
+/* Fills in the function, and gives what tells it from others of that name. g_free() the result. */
+static char *name_function(struct namer *namer, const struct process *process,
+                           const struct site *site, struct origin *origin) {
+    const struct frame *callable = python_frame_of(namer, process, site->python_callable);
+    if (callable) {
+        origin->function = g_strdup(callable->function);
+        origin->defined_at = python_frame_place(callable);
+        if (g_str_has_suffix(callable->function, "<lambda>"))
+            origin->title = g_strdup(callable->text);
+        return g_strconcat(callable->text, " ", callable->file, NULL);
+    }
+    struct binary *binary = binary_of(namer, process, site->function);
+    bool named = true;
+    origin->function = site->trampoline || site->python_callable
+                           ? trampoline_label(process_module(process, site->function.module))
+                           : binary_function(binary, site->function.offset, &named);
+    if (!named)
+        origin->wanted[0] = binary_wanted(binary);
+    return g_strdup_printf("%s+%" PRIx64, binary_identity(binary), site->function.offset);
+}
+
 static struct origin *origin_new(struct namer *namer, const struct process *process,
                                  const struct site *site, bool of_free) {
     struct origin *origin = g_new(struct origin, 1);
     *origin = (struct origin){.site = UNKNOWN, .stack = g_ptr_array_new(), .known = site->api};
     origin->api = g_strdup(site->api ? site->api : UNKNOWN);
-    if (!origin->known) {
+    if (origin->known) {
+        g_autofree char *function = name_function(namer, process, site, origin);
+        const char *source = name_stack(namer, process, site, of_free, origin);
+        GPtrArray *python_stack = python_stack_of(namer, process, site);
+        if (python_stack)
+            source = prefer_python(origin, python_stack);
+        origin->row_key = g_strjoin("\n", function, origin->site, source, site->api, NULL);
+    } else {
         origin->function = g_strdup(UNKNOWN);
         origin->row_key = g_strdup("");
-        return origin;
     }
-    struct binary *binary = binary_of(namer, process, site->function);
-    bool named = false;
-    origin->function = binary_function(binary, site->function.offset, &named);
-    if (!named)
-        origin->wanted[0] = binary_wanted(binary);
-    const char *source = name_stack(namer, process, site, of_free, origin);
-    origin->row_key = g_strdup_printf("%s+%" PRIx64 "\n%s\n%s\n%s", binary_identity(binary),
-                                      site->function.offset, origin->site, source, site->api);
+    if (!origin->title)
+        origin->title = g_strdup(origin->function);
     return origin;
 }
 

@@ -7,9 +7,15 @@
 
 struct origin {
     char *function;
+    char *defined_at; /* "file.py:12"; NULL unless the function is written in Python */
+    char *title;      /* the function as text shows it: a lambda with its place */
     const char *site;
     char *api;
-    GPtrArray *stack;      /* struct frame, from the site outwards */
+    GPtrArray *stack; /* struct frame, from the site outwards */
+    /* Where the site and the stack are Python's, what lies below them; else NULL. */
+    const char *native_site;
+    GPtrArray *native_stack;
+    bool in_extension;     /* the native site is a line of source that may be the user's own */
     char *row_key;         /* the same for origins that differ only in the site's callers */
     const char *wanted[2]; /* what would name the function, and the site; NULL if nothing */
     bool known;            /* false if the trace does not say where it came from */

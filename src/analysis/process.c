@@ -1,7 +1,7 @@
 #include "analysis/process.h"
 
-#include "analysis/hang.h"
 #include "analysis/delay/markers.h"
+#include "analysis/hang.h"
 #include "analysis/ledger.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
@@ -15,10 +15,18 @@ static void module_free(void *data) {
     g_free(module);
 }
 
+static void python_line_free(void *data) {
+    struct python_line *line = data;
+    g_free(line->function);
+    g_free(line->file);
+    g_free(line);
+}
+
 static void site_free(void *data) {
     struct site *site = data;
     g_free(site->api);
     g_array_unref(site->frames);
+    g_array_unref(site->python_lines);
     g_hash_table_unref(site->contexts);
     g_clear_pointer(&site->cuda_calls, g_hash_table_unref);
     tally_clear(&site->tally);
@@ -32,6 +40,8 @@ struct process *process_new(uint32_t tag) {
         .modules = g_hash_table_new_full(NULL, NULL, NULL, module_free),
         .sites = g_hash_table_new_full(NULL, NULL, NULL, site_free),
         .contexts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .python_lines = g_hash_table_new_full(NULL, NULL, NULL, python_line_free),
+        .remarks = g_ptr_array_new_with_free_func(g_free),
         .open = id_set_new(open_callback_free),
         .nodes = id_set_new(g_free),
         .untraced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
@@ -53,6 +63,8 @@ void process_free(struct process *process) {
     g_hash_table_unref(process->modules);
     g_hash_table_unref(process->sites);
     g_hash_table_unref(process->contexts);
+    g_hash_table_unref(process->python_lines);
+    g_ptr_array_unref(process->remarks);
     g_hash_table_unref(process->open);
     g_hash_table_unref(process->nodes);
     g_hash_table_unref(process->untraced);
@@ -66,6 +78,10 @@ const struct module *process_module(const struct process *process, uint32_t id) 
     return g_hash_table_lookup(process->modules, KEY(id));
 }
 
+const struct python_line *process_python_line(const struct process *process, uint32_t id) {
+    return g_hash_table_lookup(process->python_lines, KEY(id));
+}
+
 const struct context *process_context(const struct process *process, uint32_t id) {
     return g_hash_table_lookup(process->contexts, KEY(id));
 }
@@ -75,6 +91,7 @@ struct site *process_site(struct process *process, uint64_t id) {
     if (!site) {
         site = g_new0(struct site, 1);
         site->frames = g_array_new(FALSE, FALSE, sizeof(struct address));
+        site->python_lines = g_array_new(FALSE, FALSE, sizeof(uint32_t));
         site->contexts = g_hash_table_new(NULL, NULL);
         g_hash_table_insert(process->sites, KEY(id), site);
     }
@@ -118,6 +135,21 @@ static void define_site(struct process *process, const struct event *event) {
                                 event->site.offsets.values[i]};
         g_array_append_val(site->frames, frame);
     }
+    for (size_t i = 0; i < event->site.python_lines.length; i++) {
+        uint32_t line = (uint32_t)event->site.python_lines.values[i];
+        g_array_append_val(site->python_lines, line);
+    }
+    site->python_callable = (uint32_t)event->site.python_callable;
+    site->trampoline = event->site.trampoline;
+}
+
+static void define_python_line(struct process *process, const struct event *event) {
+    if (event->python_line.id == UNKNOWN_ID)
+        return;
+    struct python_line *line = g_new(struct python_line, 1);
+    *line = (struct python_line){g_strdup(event->python_line.function),
+                                 g_strdup(event->python_line.file), (int)event->python_line.line};
+    g_hash_table_insert(process->python_lines, KEY(event->python_line.id), line);
 }
 
 /* Unknown contexts share one id, and the failure of one says nothing about the others. */
@@ -137,6 +169,12 @@ static void on_untraced(struct process *process, const struct event *event) {
         g_hash_table_insert(process->untraced, g_strdup(event->untraced.reason), count);
     }
     *count = MAX(*count, event->untraced.count);
+}
+
+static void on_remark(struct process *process, const struct event *event) {
+    const char *text = event->remark.text;
+    if (*text && !g_ptr_array_find_with_equal_func(process->remarks, text, g_str_equal, NULL))
+        g_ptr_array_add(process->remarks, g_strdup(text));
 }
 
 /* A skipped beat shows a gap that LTTng does not count, as between `lttng stop` and `start`. */
@@ -164,29 +202,19 @@ static void on_exit_event(struct process *process, const struct event *event) {
 }
 
 static void (*const handlers[])(struct process *, const struct event *) = {
-    [EVENT_PROCESS] = define_process,
-    [EVENT_MODULE] = define_module,
-    [EVENT_SITE] = define_site,
-    [EVENT_CONTEXT] = define_context,
-    [EVENT_REGISTER] = lifecycle_register,
-    [EVENT_LAUNCH] = lifecycle_launch,
-    [EVENT_RETIRE] = lifecycle_retire,
-    [EVENT_HOLD] = lifecycle_hold,
-    [EVENT_REJECT] = lifecycle_reject,
-    [EVENT_FIRE] = lifecycle_fire,
-    [EVENT_SPENT] = lifecycle_spent,
-    [EVENT_MARK] = markers_mark,
-    [EVENT_READY] = markers_ready,
-    [EVENT_CPU] = delays_cpu,
-    [EVENT_RETURNED] = delays_returned,
-    [EVENT_CUDA_CALL] = hang_cuda_call,
-    [EVENT_RUNNING] = hang_running,
-    [EVENT_WAITING] = hang_waiting,
-    [EVENT_FREE] = ledger_release,
-    [EVENT_CONTEXT_ERROR] = on_context_error,
-    [EVENT_UNTRACED] = on_untraced,
-    [EVENT_HEARTBEAT] = on_heartbeat,
-    [EVENT_EXIT] = on_exit_event,
+    [EVENT_PROCESS] = define_process,   [EVENT_MODULE] = define_module,
+    [EVENT_SITE] = define_site,         [EVENT_PYTHON_LINE] = define_python_line,
+    [EVENT_CONTEXT] = define_context,   [EVENT_REGISTER] = lifecycle_register,
+    [EVENT_LAUNCH] = lifecycle_launch,  [EVENT_RETIRE] = lifecycle_retire,
+    [EVENT_HOLD] = lifecycle_hold,      [EVENT_REJECT] = lifecycle_reject,
+    [EVENT_FIRE] = lifecycle_fire,      [EVENT_SPENT] = lifecycle_spent,
+    [EVENT_MARK] = markers_mark,        [EVENT_READY] = markers_ready,
+    [EVENT_CPU] = delays_cpu,           [EVENT_GIL] = lifecycle_gil,
+    [EVENT_RETURNED] = delays_returned, [EVENT_CUDA_CALL] = hang_cuda_call,
+    [EVENT_RUNNING] = hang_running,     [EVENT_WAITING] = hang_waiting,
+    [EVENT_FREE] = ledger_release,      [EVENT_CONTEXT_ERROR] = on_context_error,
+    [EVENT_UNTRACED] = on_untraced,     [EVENT_REMARK] = on_remark,
+    [EVENT_HEARTBEAT] = on_heartbeat,   [EVENT_EXIT] = on_exit_event,
 };
 
 void process_feed(struct process *process, const struct event *event) {

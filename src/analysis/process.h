@@ -19,6 +19,11 @@ struct module {
     char *build_id;
 };
 
+struct python_line {
+    char *function, *file;
+    int line;
+};
+
 struct address {
     uint32_t module;
     uint64_t offset;
@@ -27,9 +32,12 @@ struct address {
 struct site {
     char *api; /* NULL until it is defined */
     struct address function;
-    GArray *frames;       /* struct address */
-    GHashTable *contexts; /* the set of ids that it registered in */
-    unsigned kinds;       /* a bit for each enum callback_kind seen here */
+    GArray *frames;           /* struct address */
+    GArray *python_lines;     /* uint32_t ids, innermost first */
+    uint32_t python_callable; /* the id of its first line; if there is one, `function` is 0 */
+    bool trampoline;          /* `function` only leads to a Python one that is unknown */
+    GHashTable *contexts;     /* the set of ids that it registered in */
+    unsigned kinds;           /* a bit for each enum callback_kind seen here */
     struct tally tally;
     uint64_t launched; /* runs of host nodes, less the refused */
     uint64_t runs_calling_cuda;
@@ -60,6 +68,8 @@ struct process {
     int pid;
     char *program, *host;                   /* NULL until it is defined */
     GHashTable *modules, *sites, *contexts; /* by id */
+    GHashTable *python_lines;               /* by id */
+    GPtrArray *remarks;                     /* char *, each once */
     GHashTable *open;                       /* the set of struct open_callback */
     GHashTable *nodes;                      /* the set of struct host_node */
     GHashTable *untraced;                   /* reason -> uint64_t * */
@@ -85,6 +95,7 @@ void process_feed(struct process *process, const struct event *event);
 
 /* NULL if the trace says nothing about that id. */
 const struct module *process_module(const struct process *process, uint32_t id);
+const struct python_line *process_python_line(const struct process *process, uint32_t id);
 const struct context *process_context(const struct process *process, uint32_t id);
 
 /* Each is made empty if it is new. */

@@ -240,6 +240,8 @@ static void add_process(struct result *result, const struct process *process) {
     g_hash_table_iter_init(&each, process->untraced);
     for (void *reason, *count; g_hash_table_iter_next(&each, &reason, &count);)
         count_reason(result->untraced, reason, *(uint64_t *)count);
+    for (guint i = 0; i < process->remarks->len; i++)
+        result_note(result, process->remarks->pdata[i]);
     result->first_ns = MIN(result->first_ns, process->first_ns);
     result->last_ns = MAX(result->last_ns, process->last_ns);
 }

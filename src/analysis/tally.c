@@ -8,6 +8,7 @@ void tally_merge(struct tally *into, const struct tally *from) {
     into->fired += from->fired;
     histogram_merge(&into->latency, &from->latency);
     histogram_merge(&into->run, &from->run);
+    histogram_merge(&into->gil_wait, &from->gil_wait);
     histogram_merge(&into->gpu_wait, &from->gpu_wait);
     histogram_merge(&into->blocked, &from->blocked);
     histogram_merge(&into->wakeup, &from->wakeup);
@@ -17,6 +18,7 @@ void tally_merge(struct tally *into, const struct tally *from) {
     into->held_stream.ns += from->held_stream.ns;
     into->slow_runs.count += from->slow_runs.count;
     into->slow_runs.ns += from->slow_runs.ns;
+    into->slow_runs.max_ns = MAX(into->slow_runs.max_ns, from->slow_runs.max_ns);
     into->cpu.samples += from->cpu.samples;
     into->cpu.used_ns += from->cpu.used_ns;
     into->cpu.wall_ns += from->cpu.wall_ns;
@@ -40,6 +42,7 @@ unsigned tally_cpu_percent(const struct tally *tally) {
 void tally_clear(struct tally *tally) {
     histogram_clear(&tally->latency);
     histogram_clear(&tally->run);
+    histogram_clear(&tally->gil_wait);
     histogram_clear(&tally->gpu_wait);
     histogram_clear(&tally->blocked);
     histogram_clear(&tally->wakeup);

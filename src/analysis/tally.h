@@ -6,7 +6,7 @@
 
 struct tally {
     uint64_t registered, rejected, fired;
-    struct histogram latency, run;
+    struct histogram latency, run, gil_wait;    /* a run leaves out its wait for the GIL */
     struct histogram gpu_wait, blocked, wakeup; /* of the marked firings */
     uint64_t split_error_ns;                    /* the largest */
     uint64_t gpu_bound; /* marked firings that waited long for the GPU, and for no callback */
@@ -14,8 +14,8 @@ struct tally {
         uint64_t runs, ns;
     } held_stream;
     struct {
-        uint64_t count, ns;
-    } slow_runs;
+        uint64_t count, ns, max_ns;
+    } slow_runs; /* for as long as they held their thread, GIL wait included */
     struct {
         uint64_t samples, used_ns, wall_ns;
     } cpu;

@@ -170,13 +170,12 @@ void delays_fire(struct process *process, struct open_callback *callback, uint64
 }
 
 void delays_cpu(struct process *process, const struct event *event) {
-    const struct open_callback *callback = g_hash_table_lookup(process->open, &event->cpu.id);
+    struct open_callback *callback = g_hash_table_lookup(process->open, &event->cpu.id);
     if (!callback || callback->fired_ns == NEVER)
         return;
-    uint64_t wall_ns = elapsed(callback->fired_ns, event->time_ns);
-    callback->site->tally.cpu.samples++;
-    callback->site->tally.cpu.wall_ns += wall_ns;
-    callback->site->tally.cpu.used_ns += MIN(event->cpu.used_ns, wall_ns);
+    callback->has_cpu = true;
+    callback->cpu_ns = event->cpu.used_ns;
+    callback->cpu_wall_ns = elapsed(callback->fired_ns, event->time_ns);
 }
 
 static int64_t needed_from(const struct delays *delays) {
@@ -208,6 +207,7 @@ void delays_spent(struct process *process, struct open_callback *callback, int64
     if (run_ns >= SLOW_NS) {
         tally->slow_runs.count++;
         tally->slow_runs.ns += run_ns;
+        tally->slow_runs.max_ns = MAX(tally->slow_runs.max_ns, run_ns);
     }
     if (callback->ran_on->running && callback->ran_on->running_id == callback->id)
         thread_end_run(callback->ran_on, now_ns, needed_from(delays));

@@ -20,7 +20,7 @@ static bool is_slow_itself(const struct tally *tally) {
         return slow >= 3 || tally->slow_runs.ns >= 10 * MS;
     if (slow * 100 >= tally->run.count && tally->slow_runs.ns >= MAX(50, 10 * slow) * MS)
         return true;
-    return tally->run.max >= 250 * MS;
+    return tally->slow_runs.max_ns >= 250 * MS;
 }
 
 /* The markers that met this culprit speak for the unmarked firings; failing those, all of them. */

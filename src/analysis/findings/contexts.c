@@ -9,6 +9,7 @@ static const char *const unwatched_reasons[HEAP_UNKNOWN_CLASS + 1] = {
     [HEAP_NOT_SEEN] = "static or not seen allocated",
     [HEAP_OTHER_ALLOCATOR] = "from another allocator",
     [HEAP_WATCH_FULL] = "heap watch full",
+    [HEAP_PYTHON] = "owned by Python",
     [HEAP_UNKNOWN_CLASS] = "of a class unknown to this cbtrace",
 };
 

@@ -5,6 +5,8 @@
 #include "tracepoints/format.h"
 
 #define STUCK_NS UINT64_C(1000000000)
+/* A callback that is busy in Python takes the GIL again and again, each time after a short wait. */
+#define STUCK_ON_GIL_NS UINT64_C(100000000)
 
 static const struct finding_type stuck_type = {
     "stuck",
@@ -15,6 +17,20 @@ static const struct finding_type stuck_type = {
     "Never let a callback wait for a lock, the GIL or a result that a thread may hold while it "
     "waits for CUDA, and hand long work to a thread of your own.",
 };
+
+static const struct finding_type stuck_on_gil_type = {
+    "stuck",
+    NULL,
+    SEVERITY_ERROR,
+    "callback",
+    "had not returned after a second or more, waiting for the GIL",
+    "Release the GIL around every call that may wait for CUDA: load the library with ctypes.CDLL "
+    "rather than PyDLL, or use `with nogil`, gil_scoped_release or Py_BEGIN_ALLOW_THREADS.",
+};
+
+static bool waits_for_gil(const struct open_callback *callback) {
+    return callback->seen.gil_ns >= STUCK_ON_GIL_NS;
+}
 
 void stuck_free(struct stuck *stuck) {
     g_clear_pointer(&stuck->in_call, cuda_call_free);
@@ -96,6 +112,7 @@ static GPtrArray *name_waits(const struct process *process, struct result *resul
             continue;
         struct cuda_call *call = result_call(result, process, wait->call, NULL);
         call->thread = wait->thread;
+        call->holds_gil = wait->holds_gil;
         call->waited_ns = wait->age_ns;
         g_ptr_array_add(calls, call);
     }
@@ -116,7 +133,11 @@ static struct stuck *describe(const struct process *process, struct result *resu
         .in_call = call ? result_call(result, process, call, callback->site) : NULL,
         .queued_behind = count_queued(process, healthy_context_held(process, callback)),
         .waiting = name_waits(process, result, callback),
+        .gil_ns = waits_for_gil(callback) ? callback->seen.gil_ns : 0,
     };
+    for (guint i = 0; stuck->gil_ns && !stuck->gil_holder && i < stuck->waiting->len; i++)
+        if (((const struct cuda_call *)stuck->waiting->pdata[i])->holds_gil)
+            stuck->gil_holder = stuck->waiting->pdata[i];
     return stuck;
 }
 
@@ -132,7 +153,8 @@ void find_stuck(const struct process *process, struct result *result) {
             result_doubt(result, "it fired, and its return may be among the lost events");
             continue;
         }
-        struct finding *finding = result_accuse(result, callback->site, &stuck_type, 1);
+        struct finding *finding = result_accuse(
+            result, callback->site, waits_for_gil(callback) ? &stuck_on_gil_type : &stuck_type, 1);
         if (!finding->stuck || age_ns > finding->stuck->stuck_ns) {
             g_clear_pointer(&finding->stuck, stuck_free);
             finding->stuck = describe(process, result, callback);

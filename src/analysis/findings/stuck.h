@@ -14,6 +14,9 @@ struct stuck {
     struct cuda_call *in_call; /* the last that it was seen to enter; may be NULL */
     uint64_t queued_behind;
     GPtrArray *waiting; /* struct cuda_call, the longest wait first */
+    uint64_t
+        gil_ns; /* for which it was last seen waiting for the GIL; 0 if it is not stuck there */
+    const struct cuda_call *gil_holder; /* one of `waiting`; may be NULL */
 };
 
 void stuck_free(struct stuck *stuck);

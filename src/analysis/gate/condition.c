@@ -10,13 +10,10 @@ struct word {
 };
 
 static const struct word measures[] = {
-    {"", MEASURE_LATENCY},
-    {"latency", MEASURE_LATENCY},
-    {"run", MEASURE_RUN},
-    {"gpu_wait", MEASURE_GPU_WAIT},
-    {"blocked", MEASURE_BLOCKED},
-    {"wakeup", MEASURE_WAKEUP},
-    {NULL, 0},
+    {"", MEASURE_LATENCY},          {"latency", MEASURE_LATENCY},
+    {"run", MEASURE_RUN},           {"gil_wait", MEASURE_GIL_WAIT},
+    {"gpu_wait", MEASURE_GPU_WAIT}, {"blocked", MEASURE_BLOCKED},
+    {"wakeup", MEASURE_WAKEUP},     {NULL, 0},
 };
 static const struct word percents[] = {
     {"min", 0}, {"p50", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}, {NULL, 0},
@@ -57,7 +54,7 @@ static char *parse_bound(const char *text, struct bound *bound) {
     const struct word *measure = find(measures, parts[1]), *percent = find(percents, parts[2]),
                       *unit = find(units, parts[6]);
     if (!measure)
-        return g_strdup("the measure must be latency, run, gpu_wait, blocked or wakeup");
+        return g_strdup("the measure must be latency, run, gil_wait, gpu_wait, blocked or wakeup");
     if (!percent)
         return g_strdup("the figure must be min, p50, p90, p99 or max");
     if (!unit)
@@ -106,7 +103,7 @@ bool bound_figure(const struct bound *bound, const struct row *row, uint64_t *ns
     const struct histogram *const by_measure[] = {
         [MEASURE_LATENCY] = &row->tally.latency,   [MEASURE_RUN] = &row->tally.run,
         [MEASURE_GPU_WAIT] = &row->tally.gpu_wait, [MEASURE_BLOCKED] = &row->tally.blocked,
-        [MEASURE_WAKEUP] = &row->tally.wakeup,
+        [MEASURE_WAKEUP] = &row->tally.wakeup,     [MEASURE_GIL_WAIT] = &row->tally.gil_wait,
     };
     const struct histogram *values = by_measure[bound->measure];
     if (!values->count)

@@ -14,6 +14,7 @@ enum condition_subject {
 enum measure {
     MEASURE_LATENCY,
     MEASURE_RUN,
+    MEASURE_GIL_WAIT,
     MEASURE_GPU_WAIT,
     MEASURE_BLOCKED,
     MEASURE_WAKEUP,

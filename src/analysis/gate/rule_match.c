@@ -46,6 +46,13 @@ static bool frame_matches(const struct rule *rule, const struct frame *frame) {
             path_matches(rule->pattern, frame->file) || path_matches(rule->pattern, frame->module));
 }
 
+static bool stack_matches(const struct rule *rule, const GPtrArray *stack) {
+    for (guint i = 0; stack && i < stack->len; i++)
+        if (frame_matches(rule, stack->pdata[i]))
+            return true;
+    return false;
+}
+
 static bool covers_kind(const struct rule *rule, const char *kind) {
     return g_str_equal(rule->kind, "*") || g_str_equal(rule->kind, kind) ||
            (g_str_equal(rule->kind, "leak") && kind_is_leak(kind));
@@ -59,8 +66,5 @@ bool rule_matches(const struct rule *rule, const char *kind, const struct origin
         return true;
     if ((any || rule->field == FIELD_SITE) && pattern_matches(rule->pattern, origin->site))
         return true;
-    for (guint i = 0; i < origin->stack->len; i++)
-        if (frame_matches(rule, origin->stack->pdata[i]))
-            return true;
-    return false;
+    return stack_matches(rule, origin->stack) || stack_matches(rule, origin->native_stack);
 }

@@ -75,6 +75,11 @@ static uint64_t number_of(const bt_field *field, bool is_signed) {
                      : bt_field_integer_unsigned_get_value(field);
 }
 
+/* Babeltrace 2.0 leaves an earlier event's text in a field that is empty. */
+static const char *text_of(const bt_field *field) {
+    return field && bt_field_string_get_length(field) ? bt_field_string_get_value(field) : "";
+}
+
 static void read_list(const bt_field *field, bool is_signed, struct event_list *list) {
     list->length = field ? MIN(bt_field_array_get_length(field), EVENT_MAX_LIST) : 0;
     for (size_t i = 0; i < list->length; i++)
@@ -116,7 +121,7 @@ static bool decode_event(struct decoder *decoder, const bt_message *message, str
         if (to->shape == SHAPE_NUMBER)
             *(uint64_t *)member = field ? number_of(field, bound->is_signed) : 0;
         else if (to->shape == SHAPE_TEXT)
-            *(const char **)member = field ? bt_field_string_get_value(field) : "";
+            *(const char **)member = text_of(field);
         else
             read_list(field, bound->is_signed, member);
     }

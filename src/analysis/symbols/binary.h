@@ -13,6 +13,7 @@ struct frame {
     const char *file;   /* NULL if unknown */
     int line;           /* 0 if unknown */
     bool inlined;       /* into the next frame */
+    bool python;        /* then it has no module or offset */
     const char *module; /* its path; NULL for code in no module */
     uint64_t offset;
     char *text; /* "function (file.c:88)", or as much of that as is known */

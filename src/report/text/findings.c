@@ -18,11 +18,11 @@ void write_name(struct page *page, const char *label, const char *name) {
 }
 
 static bool is_main(const struct frame *frame) {
-    return g_strcmp0(frame->function, "main") == 0;
+    return !frame->python && g_strcmp0(frame->function, "main") == 0;
 }
 
 /* What calls main is the same in every program, and only noise. */
-void write_callers(struct page *page, const GPtrArray *stack) {
+static void write_stack(struct page *page, const GPtrArray *stack) {
     for (guint i = 1; i < stack->len; i++) {
         if (is_main(stack->pdata[i - 1]))
             return;
@@ -35,11 +35,17 @@ void write_callers(struct page *page, const GPtrArray *stack) {
     }
 }
 
+void write_callers(struct page *page, const struct origin *origin) {
+    write_stack(page, origin->stack);
+    if (origin->in_extension)
+        write_name(page, "through", origin->native_site);
+}
+
 static void write_origin(struct page *page, const struct origin *origin) {
-    write_name(page, "callback", origin->function);
+    write_name(page, "callback", origin->title);
     write_name(page, "given to", origin->api);
     write_name(page, "at", origin->site);
-    write_callers(page, origin->stack);
+    write_callers(page, origin);
 }
 
 static void write_holder(struct page *page, const struct holder_summary *holder) {
@@ -52,7 +58,7 @@ static void write_holder(struct page *page, const struct holder_summary *holder)
     if (holder->kind == HOLDER_PROGRAM)
         return;
     write_name(page, "made at", holder->from.origin->site);
-    write_callers(page, holder->from.origin->stack);
+    write_callers(page, holder->from.origin);
 }
 
 static void write_holders(struct page *page, const GPtrArray *holders) {
@@ -66,7 +72,7 @@ static void write_holders(struct page *page, const GPtrArray *holders) {
 static void write_evidence(struct page *page, const struct evidence *evidence) {
     if (evidence->freed_at.origin) {
         write_name(page, "freed at", evidence->freed_at.origin->site);
-        write_callers(page, evidence->freed_at.origin->stack);
+        write_callers(page, evidence->freed_at.origin);
     }
     if (evidence->bytes) {
         write_label(page, "memory");

@@ -5,7 +5,7 @@
 static void write_call_site(struct page *page, const struct cuda_call *call) {
     write_name(page, "at", call->site);
     if (call->origin)
-        write_callers(page, call->origin->stack);
+        write_callers(page, call->origin);
 }
 
 void write_calls(struct page *page, const GPtrArray *calls) {
@@ -18,11 +18,21 @@ void write_calls(struct page *page, const GPtrArray *calls) {
     page_say_rest(page, calls->len, page->most_holders, "call", "s");
 }
 
+static void write_gil(struct page *page, const struct cuda_call *holder) {
+    if (holder)
+        write_fact(page, "it", "waits for the GIL, which thread %d holds in %s at %s",
+                   holder->thread, holder->api, holder->site);
+    else
+        write_fact(page, "it", "waits for the GIL; no thread was seen to hold it in a CUDA call");
+}
+
 void write_stuck(struct page *page, const struct stuck *stuck) {
     write_fact(page, "stuck", "for %s, since %s, on thread %d of process %d",
                figure_duration(stuck->stuck_ns).text, figure_time(stuck->since_ns).text,
                stuck->thread, stuck->pid);
-    if (stuck->cpu_percent >= 0)
+    if (stuck->gil_ns)
+        write_gil(page, stuck->gil_holder);
+    else if (stuck->cpu_percent >= 0)
         write_fact(page, "it is", "%s: %d%% of a CPU",
                    stuck->cpu_percent >= 50 ? "computing" : "waiting", stuck->cpu_percent);
     if (stuck->in_call) {

@@ -6,7 +6,7 @@
 void write_victims(struct page *page, const GArray *victims) {
     for (guint i = 0; i < MIN(victims->len, page->most_holders); i++) {
         const struct victim *victim = &g_array_index(victims, struct victim, i);
-        g_autofree char *function = fitted(victim->origin->function, 40);
+        g_autofree char *function = fitted(victim->origin->title, 40);
         g_autofree char *site = fitted(victim->origin->site, 60);
         page_paragraph(page, DIM, i ? "            " : "  held up   ",
                        "%s at %s: %s time%s, %s%s in all", function, site, COUNT(victim->count),
@@ -53,7 +53,7 @@ static char *describe_cause(const struct late_firing *late) {
         return g_strdup_printf("%s for the GPU", DURATION(late->split.gpu_wait_ns));
     if (g_str_equal(cause, "wakeup"))
         return g_strdup_printf("%s waking up", DURATION(late->split.wakeup_ns));
-    g_autofree char *name = fitted(late->behind ? late->behind->function : "others", NAME_WIDTH);
+    g_autofree char *name = fitted(late->behind ? late->behind->title : "others", NAME_WIDTH);
     return g_strdup_printf("%s behind %s", DURATION(late->split.blocked_ns), name);
 }
 
@@ -61,7 +61,7 @@ static void write_slowest(struct page *page) {
     const GArray *slowest = page->result->lateness.slowest;
     for (guint i = 0; i < MIN(slowest->len, 5); i++) {
         const struct late_firing *late = &g_array_index(slowest, struct late_firing, i);
-        g_autofree char *function = fitted(late->origin->function, NAME_WIDTH);
+        g_autofree char *function = fitted(late->origin->title, NAME_WIDTH);
         g_autofree char *cause = describe_cause(late);
         page_paragraph(page, DIM, i ? "            " : "  slowest   ", "%s for %s, at %s: %s",
                        DURATION(late->latency_ns), function,

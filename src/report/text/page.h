@@ -50,7 +50,7 @@ void write_lateness(struct page *page);
 /* Parts of a finding, and of a row. */
 void write_name(struct page *page, const char *label, const char *name);
 void write_fact(struct page *page, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void write_callers(struct page *page, const GPtrArray *stack);
+void write_callers(struct page *page, const struct origin *origin);
 void write_stuck(struct page *page, const struct stuck *stuck);
 void write_calls(struct page *page, const GPtrArray *calls);
 void write_victims(struct page *page, const GArray *victims);

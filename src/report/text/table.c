@@ -37,13 +37,18 @@ static void write_fired(struct page *page, const char *api, uint64_t fired) {
 
 static void write_row(struct page *page, const struct row *row) {
     const struct origin *origin = row->from.origin;
-    g_autofree char *function = fitted(origin->function, PAGE_WIDTH);
+    g_autofree char *function = fitted(origin->title, PAGE_WIDTH);
     g_autofree char *site = fitted(origin->site, PAGE_WIDTH - strlen("  at "));
     page_paint(page, BOLD, function);
     if (width_of(function) + strlen("  at ") + width_of(site) > PAGE_WIDTH)
         g_string_append_c(page->out, '\n');
     page_paint(page, DIM, "  at ");
     g_string_append_printf(page->out, "%s\n", site);
+    if (origin->in_extension) {
+        g_autofree char *native = fitted(origin->native_site, PAGE_WIDTH - strlen("  through "));
+        page_paint(page, DIM, "  through ");
+        g_string_append_printf(page->out, "%s\n", native);
+    }
 
     g_autoptr(GString) others = g_string_new("");
     list_count(others, row->never_fired, "never fired");
@@ -59,6 +64,10 @@ static void write_row(struct page *page, const struct row *row) {
             write_split(page, &row->tally);
         page_pad(page, "", COUNTS_WIDTH);
         write_distribution(page, "   run time", &row->tally.run);
+        if (row->tally.gil_wait.count) {
+            page_pad(page, "", COUNTS_WIDTH);
+            write_distribution(page, "   GIL wait", &row->tally.gil_wait);
+        }
         if (others->len)
             page_pad(page, "", COUNTS_WIDTH);
     }

@@ -1,0 +1,31 @@
+/* The parts of a JSON report. An object owns what is put into it, and no part keeps a pointer into
+ * the result. In json-c a NULL object is null. One thread at a time. */
+#pragma once
+
+#include "analysis/result.h"
+#include <json.h>
+
+/* Plain values. Text is made printable. The last two give back what they added. */
+json_object *text_or_null(const char *text);
+void put_text(json_object *object, const char *key, const char *text);
+void put_count(json_object *object, const char *key, uint64_t count);
+void put_measured(json_object *object, const char *key, bool measured, uint64_t ns);
+void put_unless_zero(json_object *object, const char *key, int64_t number);
+void put_flag(json_object *object, const char *key, bool flag);
+json_object *put_member(json_object *object, const char *key, json_object *member);
+json_object *append_object(json_object *array);
+
+/* Names and stacks. */
+void put_origin(json_object *object, const struct origin *origin);
+void put_frames(json_object *object, const char *key, const GPtrArray *frames);
+void put_stack(json_object *object, const struct origin *origin);
+
+/* The larger sections. */
+void fill_row(json_object *object, const struct row *row);
+void put_lateness(json_object *report, const struct lateness *lateness, int64_t first_ns);
+void put_live_objects(json_object *report, const GPtrArray *rows);
+void fill_finding(json_object *object, const struct finding *finding);
+
+/* Parts of a finding. */
+void put_calls(json_object *object, const GPtrArray *calls);
+void put_stuck(json_object *object, const struct stuck *stuck);

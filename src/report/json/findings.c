@@ -1,0 +1,81 @@
+#include "report/json/document.h"
+
+#include <inttypes.h>
+
+static void put_evidence(json_object *object, const struct evidence *evidence) {
+    bool known = evidence->sample_count;
+    put_member(object, "bytes", known ? json_object_new_uint64(evidence->bytes) : NULL);
+    put_member(object, "bytes_per_second",
+               known ? json_object_new_uint64(evidence_rate(evidence)) : NULL);
+    json_object *samples = put_member(object, "sample_pointers", json_object_new_array());
+    for (guint i = 0; i < evidence->sample_count; i++) {
+        g_autofree char *pointer = g_strdup_printf("0x%" PRIx64, evidence->samples[i]);
+        json_object_array_add(samples, text_or_null(pointer));
+    }
+    const struct origin *freed_at = evidence->freed_at.origin;
+    put_text(object, "free_site", freed_at ? freed_at->site : NULL);
+    put_frames(object, "free_stack", freed_at ? freed_at->stack : NULL);
+    put_text(object, "free_native_site", freed_at ? freed_at->native_site : NULL);
+    put_frames(object, "free_native_stack", freed_at ? freed_at->native_stack : NULL);
+}
+
+static void put_holders(json_object *object, const GPtrArray *holders) {
+    json_object *array = put_member(object, "holders", holders ? json_object_new_array() : NULL);
+    for (guint i = 0; holders && i < holders->len; i++) {
+        const struct holder_summary *holder = holders->pdata[i];
+        json_object *entry = append_object(array);
+        put_text(entry, "kind", holder_kind_name(holder->kind));
+        put_text(entry, "site", holder->from.origin->site);
+        put_count(entry, "references", holder->references);
+        put_count(entry, "objects", holder->objects);
+        put_stack(entry, holder->from.origin);
+    }
+}
+
+void put_live_objects(json_object *report, const GPtrArray *rows) {
+    json_object *array = put_member(report, "live_user_objects", json_object_new_array());
+    for (guint i = 0; i < rows->len; i++) {
+        const struct live_objects *live = &((const struct row *)rows->pdata[i])->live;
+        if (!live->count)
+            continue;
+        json_object *object = append_object(array);
+        put_origin(object, live->from.origin);
+        put_count(object, "count", live->count);
+        put_holders(object, live->holders);
+        put_stack(object, live->from.origin);
+    }
+}
+
+static void put_victims(json_object *finding, const GArray *victims) {
+    struct victim total = victims_total(victims);
+    put_count(finding, "lost_ns", total.lost_ns);
+    put_flag(finding, "upper_bound", total.upper_bound);
+    json_object *array = put_member(finding, "victims", json_object_new_array());
+    for (guint i = 0; i < victims->len; i++) {
+        const struct victim *victim = &g_array_index(victims, struct victim, i);
+        json_object *object = append_object(array);
+        put_origin(object, victim->origin);
+        put_count(object, "count", victim->count);
+        put_count(object, "lost_ns", victim->lost_ns);
+        put_flag(object, "upper_bound", victim->upper_bound);
+    }
+}
+
+void fill_finding(json_object *object, const struct finding *finding) {
+    put_text(object, "kind", finding->type->kind);
+    put_text(object, "cause", finding->type->cause);
+    put_text(object, "severity", severity_name(finding->type->severity));
+    put_origin(object, finding->from.origin);
+    put_count(object, "count", finding->count);
+    put_evidence(object, &finding->evidence);
+    put_unless_zero(object, "status", finding->status);
+    put_text(object, "cure", finding->type->cure);
+    put_holders(object, finding->holders);
+    if (finding->victims)
+        put_victims(object, finding->victims);
+    if (finding->stuck)
+        put_stuck(object, finding->stuck);
+    if (finding->calls)
+        put_calls(object, finding->calls);
+    put_stack(object, finding->from.origin);
+}

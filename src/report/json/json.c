@@ -1,0 +1,94 @@
+#include "report/json/document.h"
+
+#include "analysis/ending.h"
+#include "analysis/gate/rule.h"
+#include "report/report.h"
+
+#define REPORT_FORMAT 1
+
+static void fill_process(json_object *object, const struct process_summary *process) {
+    put_unless_zero(object, "pid", process->pid);
+    put_text(object, "program", process->program);
+    put_text(object, "host", process->host);
+    put_text(object, "ended", ending_name(process->ending));
+    put_unless_zero(object, "signal", process->signal);
+    put_count(object, "registered", process->registered);
+    put_count(object, "rejected", process->rejected);
+    put_count(object, "fired", process->fired);
+}
+
+static void put_reasons(json_object *report, const char *key, const GArray *reasons) {
+    json_object *array = put_member(report, key, json_object_new_array());
+    for (guint i = 0; i < reasons->len; i++) {
+        const struct counted_reason *reason = &g_array_index(reasons, struct counted_reason, i);
+        json_object *object = append_object(array);
+        put_text(object, "reason", reason->reason);
+        put_unless_zero(object, "count", (int64_t)reason->count);
+    }
+}
+
+static void put_suppressed(json_object *report, const GArray *suppressed) {
+    json_object *array = put_member(report, "suppressed", json_object_new_array());
+    for (guint i = 0; i < suppressed->len; i++) {
+        const struct suppression *each = &g_array_index(suppressed, struct suppression, i);
+        json_object *object = append_object(array);
+        put_text(object, "rule", each->rule->text);
+        put_text(object, "file", each->rule->file);
+        put_count(object, "line", each->rule->line);
+        put_count(object, "findings", each->findings);
+        put_count(object, "count", each->count);
+    }
+}
+
+static void put_texts(json_object *report, const char *key, const GPtrArray *texts) {
+    json_object *array = put_member(report, key, json_object_new_array());
+    for (guint i = 0; i < texts->len; i++)
+        json_object_array_add(array, text_or_null(texts->pdata[i]));
+}
+
+static void put_totals(json_object *report, const struct result *result) {
+    json_object *totals = put_member(report, "totals", json_object_new_object());
+    put_count(totals, "registered", result->totals.registered);
+    put_count(totals, "rejected", result->totals.rejected);
+    put_count(totals, "fired", result->totals.fired);
+    put_count(totals, "never_fired", result->totals.never_fired);
+    put_count(totals, "pending", result->totals.pending);
+    put_count(totals, "not_judged", result->totals.not_judged);
+}
+
+void write_json(const struct result *result, const struct report_options *options, GString *out) {
+    json_object *report = json_object_new_object();
+    put_count(report, "format", REPORT_FORMAT);
+    put_count(report, "events_lost", result->losses.events);
+    put_count(report, "packets_lost", result->losses.packets);
+    put_flag(report, "incomplete", result->incomplete || result->losses.uncounted);
+    put_count(report, "duration_ns", result->duration_ns);
+    put_texts(report, "commands", result->commands);
+    put_totals(report, result);
+    put_texts(report, "notes", result->notes);
+    put_reasons(report, "untraced", result->untraced);
+    put_reasons(report, "not_judged", result->not_judged);
+    json_object *contexts = put_member(report, "contexts", json_object_new_object());
+    put_count(contexts, "judged", result->contexts.judged);
+    put_reasons(contexts, "not_judged", result->contexts.not_judged);
+    if (options->parts & PART_LEAKS) {
+        json_object *findings = put_member(report, "findings", json_object_new_array());
+        for (guint i = 0; i < result->findings->len; i++)
+            fill_finding(append_object(findings), result->findings->pdata[i]);
+        put_suppressed(report, result->suppressed);
+        put_live_objects(report, result->rows);
+    }
+    if (options->parts & PART_LATENCY) {
+        json_object *rows = put_member(report, "callbacks", json_object_new_array());
+        for (guint i = 0; i < result->rows->len; i++)
+            fill_row(append_object(rows), result->rows->pdata[i]);
+        put_lateness(report, &result->lateness, result->first_ns);
+    }
+    json_object *processes = put_member(report, "processes", json_object_new_array());
+    for (guint i = 0; i < result->processes->len; i++)
+        fill_process(append_object(processes),
+                     &g_array_index(result->processes, struct process_summary, i));
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    g_string_append_printf(out, "%s\n", json_object_to_json_string_ext(report, style));
+    json_object_put(report);
+}

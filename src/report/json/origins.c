@@ -1,0 +1,33 @@
+#include "report/json/document.h"
+
+#include <inttypes.h>
+
+void put_origin(json_object *object, const struct origin *origin) {
+    put_text(object, "function", origin->function);
+    put_text(object, "defined_at", origin->defined_at);
+    put_text(object, "site", origin->site);
+    put_text(object, "api", origin->api);
+}
+
+void put_frames(json_object *object, const char *key, const GPtrArray *frames) {
+    json_object *stack = put_member(object, key, frames ? json_object_new_array() : NULL);
+    for (guint i = 0; frames && i < frames->len; i++) {
+        const struct frame *frame = frames->pdata[i];
+        g_autofree char *offset = g_strdup_printf("0x%" PRIx64, frame->offset);
+        json_object *entry = append_object(stack);
+        put_text(entry, "text", frame->text);
+        put_text(entry, "language", frame->python ? "python" : "native");
+        put_text(entry, "function", frame->function);
+        put_text(entry, "file", frame->file);
+        put_unless_zero(entry, "line", frame->line);
+        put_text(entry, "module", frame->module);
+        put_text(entry, "offset", frame->python ? NULL : offset);
+        put_flag(entry, "inlined", frame->inlined);
+    }
+}
+
+void put_stack(json_object *object, const struct origin *origin) {
+    put_frames(object, "stack", origin->stack);
+    put_text(object, "native_site", origin->native_site);
+    put_frames(object, "native_stack", origin->native_stack);
+}

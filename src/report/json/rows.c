@@ -1,0 +1,94 @@
+#include "report/json/document.h"
+
+static void put_distribution(json_object *row, const char *key, const struct histogram *values) {
+    json_object *object =
+        put_member(row, key, values && values->count ? json_object_new_object() : NULL);
+    if (!object || !values)
+        return;
+    put_count(object, "count", values->count);
+    put_count(object, "min", values->min);
+    put_count(object, "p50", histogram_percentile(values, 50));
+    put_count(object, "p90", histogram_percentile(values, 90));
+    put_count(object, "p99", histogram_percentile(values, 99));
+    put_count(object, "max", values->max);
+    put_count(object, "sum", values->sum);
+}
+
+static void put_row_delays(json_object *row, const struct tally *tally) {
+    put_distribution(row, "gpu_wait_ns", &tally->gpu_wait);
+    put_distribution(row, "blocked_ns", &tally->blocked);
+    put_distribution(row, "wakeup_ns", &tally->wakeup);
+    put_measured(row, "split_error_ns", tally->gpu_wait.count, tally->split_error_ns);
+    put_measured(row, "held_stream_ns", tally_held_from(tally), tally->held_stream.ns);
+    put_text(row, "held_stream_from", tally_held_from(tally));
+    json_object *cpu = put_member(row, "cpu", tally->cpu.samples ? json_object_new_object() : NULL);
+    if (cpu) {
+        put_count(cpu, "samples", tally->cpu.samples);
+        put_count(cpu, "percent", tally_cpu_percent(tally));
+    }
+    json_object *calls = put_member(row, "blocked_calls",
+                                    tally->blocked_calls.count ? json_object_new_object() : NULL);
+    if (calls) {
+        put_count(calls, "count", tally->blocked_calls.count);
+        put_count(calls, "max_ns", tally->blocked_calls.max_ns);
+        put_count(calls, "sum_ns", tally->blocked_calls.sum_ns);
+    }
+}
+
+void fill_row(json_object *object, const struct row *row) {
+    put_origin(object, row->from.origin);
+    put_text(object, "kind", row_kind_name(row));
+    put_count(object, "registered", row->tally.registered);
+    put_count(object, "rejected", row->tally.rejected);
+    put_count(object, "fired", row->tally.fired);
+    put_count(object, "never_fired", row->never_fired);
+    put_count(object, "pending", row->pending);
+    put_count(object, "not_judged", row->not_judged);
+    put_distribution(object, "latency_ns", &row->tally.latency);
+    put_distribution(object, "run_ns", &row->tally.run);
+    put_distribution(object, "gil_wait_ns", &row->tally.gil_wait);
+    put_row_delays(object, &row->tally);
+    json_object *devices = put_member(object, "devices", json_object_new_array());
+    for (guint i = 0; i < row->devices->len; i++)
+        json_object_array_add(devices, json_object_new_int(g_array_index(row->devices, int, i)));
+    put_stack(object, row->from.origin);
+}
+
+static void fill_late_firing(json_object *object, const struct late_firing *late,
+                             int64_t first_ns) {
+    put_origin(object, late->origin);
+    put_unless_zero(object, "pid", late->pid);
+    put_count(object, "at_ns", elapsed(first_ns, late->fired_ns));
+    put_count(object, "latency_ns", late->latency_ns);
+    put_measured(object, "gpu_wait_ns", late->split.measured, late->split.gpu_wait_ns);
+    put_measured(object, "blocked_ns", late->split.measured, late->split.blocked_ns);
+    put_measured(object, "wakeup_ns", late->split.measured, late->split.wakeup_ns);
+    put_text(object, "cause", split_cause(&late->split));
+    put_text(object, "behind", late->behind ? late->behind->function : NULL);
+    put_text(object, "behind_site", late->behind ? late->behind->site : NULL);
+}
+
+void put_lateness(json_object *report, const struct lateness *lateness, int64_t first_ns) {
+    json_object *threads = put_member(report, "callback_threads", json_object_new_array());
+    for (guint i = 0; i < lateness->threads->len; i++) {
+        const struct thread_summary *thread =
+            &g_array_index(lateness->threads, struct thread_summary, i);
+        json_object *object = append_object(threads);
+        put_unless_zero(object, "pid", thread->pid);
+        put_count(object, "thread", thread->thread);
+        put_count(object, "fired", thread->fired);
+        put_count(object, "busy_ns", thread->busy_ns);
+        put_member(object, "utilisation", json_object_new_double(thread->utilisation));
+    }
+    json_object *backlog = put_member(report, "deepest_backlog",
+                                      lateness->backlog.count ? json_object_new_object() : NULL);
+    if (backlog) {
+        put_count(backlog, "count", lateness->backlog.count);
+        put_count(backlog, "at_ns", elapsed(first_ns, lateness->backlog.at_ns));
+        put_unless_zero(backlog, "pid", lateness->backlog.pid);
+    }
+    json_object *slowest = put_member(report, "slowest", json_object_new_array());
+    for (guint i = 0; i < lateness->slowest->len; i++)
+        fill_late_firing(append_object(slowest),
+                         &g_array_index(lateness->slowest, struct late_firing, i), first_ns);
+}
