@@ -4,12 +4,14 @@ import os
 import signal
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from subprocess import DEVNULL
 
 import pytest
 from harness import APPS, CBTRACE, PREFIX, PRELOAD, finish, report_of, run, start, wait_until
+
+PATIENCE = 15  # seconds, for an `lttng` command and for the daemon to end
 
 
 class Session:
@@ -30,7 +32,7 @@ class Session:
         )
 
     def attempt(self, *words):
-        return run("lttng", "--no-sessiond", *words, env=self.tools)
+        return run("lttng", "--no-sessiond", *words, env=self.tools, timeout=PATIENCE)
 
     def lttng(self, *words):
         ran = self.attempt(*words)
@@ -70,6 +72,16 @@ class Session:
         self.lttng("destroy")
         return report_of(self.trace)
 
+    def close(self):
+        """A daemon that hangs ignores SIGTERM, and its consumer may outlive it."""
+        self.daemon.terminate()
+        try:
+            finish(self.daemon, timeout=PATIENCE)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(self.daemon.pid, signal.SIGKILL)
+            self.daemon.wait()
+
 
 @pytest.fixture
 def session(tmp_path):
@@ -77,8 +89,7 @@ def session(tmp_path):
     with tempfile.TemporaryDirectory(prefix="cbt", dir="/tmp") as home:
         made = Session(home, tmp_path / "trace")
         yield made
-        made.daemon.terminate()
-        finish(made.daemon)
+        made.close()
 
 
 def causes(report):
