@@ -5,7 +5,7 @@ add_library(story STATIC story.c)
 target_link_libraries(story PUBLIC report PkgConfig::CMOCKA PkgConfig::JSON)
 
 foreach(name context_fates delays hangs leaks
-        conditions endings formats histogram host_nodes names pairing recording rows
+        conditions endings formats histogram host_nodes names pairing python recording rows
         suppressions typeset user_objects
         verdicts)
   add_executable(test_${name} test_${name}.c)

@@ -28,7 +28,11 @@ void story_tell(struct story *story, struct event event) {
 void tell_site(struct story *story, uint32_t site, uint64_t function, uint64_t at,
                uint64_t caller) {
     TELL(story, EVENT_SITE,
-         .site = {site, 0, function, "cuLaunchHostFunc", {2, {0, 0}}, {2, {at, caller}}});
+         .site = {.id = site,
+                  .function_offset = function,
+                  .api = "cuLaunchHostFunc",
+                  .modules = {2, {0, 0}},
+                  .offsets = {2, {at, caller}}});
 }
 
 void tell_register(struct story *story, uint64_t id, uint32_t site) {

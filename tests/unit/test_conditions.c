@@ -45,7 +45,8 @@ static void a_bad_condition_gets_its_cure(void **state) {
 
 static void any_bound_is_read_back_and_no_garbled_one(void **state) {
     (void)state;
-    static const char *const measures[] = {"latency", "run", "gpu_wait", "blocked", "wakeup"};
+    static const char *const measures[] = {"latency",  "run",     "gil_wait",
+                                           "gpu_wait", "blocked", "wakeup"};
     static const char *const figures[] = {"min", "p50", "p90", "p99", "max"};
     static const unsigned percents[] = {0, 50, 90, 99, 100};
     static const struct {

@@ -175,6 +175,7 @@ static void blocked_calls_and_cpu_samples_go_to_their_row(void **state) {
     story->now_ns += 8 * MS;
     TELL(story, EVENT_CPU, .cpu = {1, 2 * MS});
     TELL(story, EVENT_RETURNED, .callback.thread = 1);
+    TELL(story, EVENT_SPENT, .callback.id = 1);
     story_conclude(story);
     assert_int_equal(row_of(story, "0x100")->tally.blocked_calls.max_ns, 8 * MS + 5000);
     assert_int_equal(row_of(story, "0x200")->tally.blocked_calls.count, 0);

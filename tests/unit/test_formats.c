@@ -10,7 +10,16 @@ static const struct result *hostile_result(struct story *story, GRand *random) {
         g_autofree char *name = random_text(random, 80);
         TELL(story, EVENT_PROCESS, .process = {TRACE_FORMAT, 1, name, name});
         TELL(story, EVENT_MODULE, .module = {1, name, name});
-        TELL(story, EVENT_SITE, .site = {1, 1, story->tag, name, {2, {1, 1}}, {2, {16, 32}}});
+        TELL(story, EVENT_SITE,
+             .site = {.id = 1,
+                      .function_module = 1,
+                      .function_offset = story->tag,
+                      .api = name,
+                      .modules = {2, {1, 1}},
+                      .offsets = {2, {16, 32}},
+                      .python_lines = {story->tag % 2, {1}},
+                      .python_callable = story->tag % 3});
+        TELL(story, EVENT_PYTHON_LINE, .python_line = {1, name, name, story->tag});
         TELL(story, EVENT_UNTRACED, .untraced = {name, story->tag % 2});
         for (uint64_t id = 1; id <= 4; id++) {
             tell_register(story, id, 1);

@@ -31,11 +31,17 @@ static void live_for(struct story *story, int64_t ns) {
 }
 
 static void tell_running(struct story *story, uint64_t id, uint64_t age_ns) {
-    TELL(story, EVENT_RUNNING, .running = {id, CALLBACK_SITE, age_ns, 97, CALLBACK_THREAD});
+    TELL(story, EVENT_RUNNING,
+         .running = {.id = id,
+                     .site = CALLBACK_SITE,
+                     .age_ns = age_ns,
+                     .cpu_percent = 97,
+                     .thread = CALLBACK_THREAD});
 }
 
 static void tell_call_site(struct story *story, uint32_t site, const char *api, uint64_t module) {
-    TELL(story, EVENT_SITE, .site = {site, 0, 0, api, {1, {module}}, {1, {0x40}}});
+    TELL(story, EVENT_SITE,
+         .site = {.id = site, .api = api, .modules = {1, {module}}, .offsets = {1, {0x40}}});
 }
 
 static void tell_call(struct story *story, uint64_t id, uint32_t site) {

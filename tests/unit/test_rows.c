@@ -38,7 +38,11 @@ static void two_functions_of_one_name_stay_apart(void **state) {
     struct story *story = *state;
     for (story->tag = 1; story->tag <= 2; story->tag++) {
         TELL(story, EVENT_MODULE, .module = {1, "/nowhere/app", story->tag == 1 ? "aa11" : "bb22"});
-        TELL(story, EVENT_SITE, .site = {1, 1, 0x100, "cuLaunchHostFunc", {0}, {0}});
+        TELL(story, EVENT_SITE,
+             .site = {.id = 1,
+                      .function_module = 1,
+                      .function_offset = 0x100,
+                      .api = "cuLaunchHostFunc"});
         tell_register(story, 1, 1);
     }
     const struct result *result = story_conclude(story);

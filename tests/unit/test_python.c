@@ -1,0 +1,184 @@
+/* Python's lines and callables as names, and its GIL in run times and hangs. */
+#include "story.h"
+
+#include "analysis/findings/stuck.h"
+#include "analysis/gate/condition.h"
+#include "analysis/symbols/python_code.h"
+
+#define PACKAGES "/venv/lib/python3.12/site-packages/"
+#define MS INT64_C(1000000)
+
+enum {
+    FRAMEWORK_LINE = 1,
+    OWN_LINE,
+    CALLER_LINE,
+    LAMBDA,
+    OTHER_LAMBDA,
+    LOST_LINE,
+};
+
+static void tell_line(struct story *story, uint64_t id, const char *function, const char *file) {
+    TELL(story, EVENT_PYTHON_LINE, .python_line = {id, function, file, (int64_t)id * 10});
+}
+
+static struct story *with_lines(void **state) {
+    struct story *story = *state;
+    TELL(story, EVENT_MODULE, .module = {1, PACKAGES "cuda/core/_graph.so", "ab"});
+    tell_line(story, FRAMEWORK_LINE, "launch", PACKAGES "cupy/stream.py");
+    tell_line(story, OWN_LINE, "submit", "/src/app.py");
+    tell_line(story, CALLER_LINE, "<module>", "/src/app.py");
+    tell_line(story, LAMBDA, "<lambda>", "/src/app.py");
+    tell_line(story, OTHER_LAMBDA, "<lambda>", "/src/app.py");
+    return story;
+}
+
+/* With no callable, it is a trampoline in that module. */
+static void tell_python_site(struct story *story, uint32_t site, uint64_t line, uint64_t callable,
+                             uint64_t module) {
+    TELL(story, EVENT_SITE,
+         .site = {.id = site,
+                  .function_module = module,
+                  .api = "cuLaunchHostFunc",
+                  .modules = {1, {1}},
+                  .offsets = {1, {0x20}},
+                  .python_lines = {3, {FRAMEWORK_LINE, line, CALLER_LINE}},
+                  .python_callable = callable,
+                  .trampoline = !callable});
+    TELL(story, EVENT_REGISTER,
+         .callback = {.id = site, .site = site, .context = 1, .heap = HEAP_PYTHON});
+}
+
+static const struct row *row_at(const struct result *result, guint index) {
+    assert_true(index < result->rows->len);
+    return result->rows->pdata[index];
+}
+
+static guint own_frame(const char *inner, const char *outer) {
+    g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func(python_frame_free);
+    g_ptr_array_add(frames, python_frame_new("inner", inner, 1));
+    g_ptr_array_add(frames, python_frame_new("outer", outer, 2));
+    return first_own_python_frame(frames);
+}
+
+static void the_site_is_outside_frameworks_and_the_standard_library(void **state) {
+    (void)state;
+    assert_int_equal(own_frame(PACKAGES "jax/_src/api.py", "app.py"), 1);
+    assert_int_equal(own_frame("/usr/lib/python3/dist-packages/numpy/a.py", "app.py"), 1);
+    assert_int_equal(own_frame("/usr/lib64/python3.9/threading.py", "app.py"), 1);
+    assert_int_equal(own_frame("<frozen runpy>", "<string>"), 1);
+    assert_int_equal(own_frame(PACKAGES "torchy/train.py", "app.py"), 0);
+    assert_int_equal(own_frame("/src/cuda/\xff.py", "app.py"), 0);
+    assert_int_equal(own_frame(PACKAGES "jax/_src/api.py", "<frozen runpy>"), 0);
+}
+
+static void an_extension_is_not_the_interpreter(void **state) {
+    (void)state;
+    assert_true(is_python_machinery("/usr/bin/python3.11"));
+    assert_true(is_python_machinery("/usr/lib/libffi.so.8"));
+    assert_true(is_python_machinery(PACKAGES "cuda/bindings/driver.so"));
+    assert_false(is_python_machinery(PACKAGES "pipeline/_native.so"));
+}
+
+static void lambdas_of_one_site_stay_apart(void **state) {
+    struct story *story = with_lines(state);
+    tell_python_site(story, 1, OWN_LINE, LAMBDA, 0);
+    tell_python_site(story, 2, OWN_LINE, OTHER_LAMBDA, 0);
+    const struct result *result = story_conclude(story);
+    const struct origin *origin = row_at(result, 0)->from.origin;
+    assert_string_equal(origin->function, "<lambda>");
+    assert_string_equal(origin->site, "submit (app.py:20)");
+    assert_string_equal(origin->native_site, "_graph.so+0x20");
+    assert_int_equal(origin->stack->len, 2);
+    assert_string_equal(row_at(result, 1)->from.origin->defined_at, "app.py:50");
+    assert_int_equal(result->notes->len, 0);
+    assert_int_equal(contexts_not_judged(result, "Python"), 2);
+    g_autofree char *text = story_written(story, "text");
+    assert_non_null(strstr(text, "<lambda> (app.py:40)  at submit (app.py:20)\n"));
+    assert_null(strstr(text, "_graph.so"));
+}
+
+static void trampolines_are_labelled_and_kept_apart_by_site(void **state) {
+    struct story *story = with_lines(state);
+    tell_python_site(story, 1, OWN_LINE, 0, 0);
+    tell_python_site(story, 2, CALLER_LINE, 0, 0);
+    tell_python_site(story, 3, OWN_LINE, 0, 1);
+    const struct result *result = story_conclude(story);
+    assert_string_equal(row_at(result, 0)->from.origin->function,
+                        "(Python trampoline in _graph.so)");
+    assert_string_equal(row_at(result, 2)->from.origin->function, "(Python trampoline)");
+    assert_int_equal(result->notes->len, 0);
+}
+
+static void a_lost_line_leaves_the_native_site(void **state) {
+    tell_python_site(with_lines(state), 1, LOST_LINE, LAMBDA, 0);
+    assert_string_equal(row_at(story_conclude(*state), 0)->from.origin->site, "_graph.so+0x20");
+}
+
+static void a_remark_is_noted_once(void **state) {
+    struct story *story = *state;
+    for (story->tag = 1; story->tag <= 2; story->tag++)
+        TELL(story, EVENT_REMARK, .remark.text = "This Python is unknown.");
+    const struct result *result = story_conclude(story);
+    assert_int_equal(result->notes->len, 1);
+    assert_string_equal(result->notes->pdata[0], "This Python is unknown.");
+}
+
+static void the_gil_wait_is_no_run_time_but_holds_the_thread(void **state) {
+    struct story *story = with_lines(state);
+    tell_python_site(story, 1, OWN_LINE, LAMBDA, 0);
+    TELL(story, EVENT_FIRE, .callback = {.id = 1, .thread = 70});
+    story->now_ns += 100 * MS - 3000;
+    TELL(story, EVENT_CPU, .cpu = {1, 9 * MS});
+    TELL(story, EVENT_GIL, .gil = {1, 90 * MS});
+    TELL(story, EVENT_SPENT, .callback.id = 1);
+    const struct row *row = row_at(story_conclude(story), 0);
+    assert_int_equal(row->tally.run.max, 10 * MS);
+    assert_int_equal(row->tally.slow_runs.max_ns, 100 * MS);
+    assert_int_equal(row->tally.held_stream.ns, 100 * MS);
+    assert_int_equal(tally_cpu_percent(&row->tally), 90);
+    struct condition condition;
+    uint64_t figure = 0;
+    assert_null(condition_parse("gil_wait.max>1ms", &condition));
+    assert_true(bound_figure(&condition.bound, row, &figure));
+    assert_int_equal(figure, 90 * MS);
+}
+
+static const struct stuck *stuck_with(struct story *story, uint64_t gil_ns) {
+    tell_python_site(story, 1, OWN_LINE, LAMBDA, 0);
+    TELL(story, EVENT_FIRE, .callback = {.id = 1, .thread = 70});
+    story->now_ns += 2 * SECOND;
+    TELL(story, EVENT_RUNNING, .running = {.id = 1, .site = 1, .thread = 70, .gil_ns = gil_ns});
+    TELL(story, EVENT_WAITING, .running = {.site = 1, .thread = 71, .age_ns = 2 * SECOND});
+    TELL(story, EVENT_WAITING, .running = {.site = 1, .thread = 72, .holds_gil = 1});
+    assert_int_equal(count_found(story_conclude(story), "stuck"), 1);
+    return ((const struct finding *)story->result->findings->pdata[0])->stuck;
+}
+
+static void the_holder_of_the_gil_is_named(void **state) {
+    assert_int_equal(stuck_with(with_lines(state), SECOND)->gil_ns, SECOND);
+    g_autofree char *text = story_written(*state, "text");
+    assert_non_null(strstr(
+        text,
+        "waits for the GIL, which thread 72 holds in cuLaunchHostFunc at submit (app.py:20)"));
+}
+
+static void a_brief_wait_for_the_gil_is_not_the_cause(void **state) {
+    const struct stuck *stuck = stuck_with(with_lines(state), 5 * MS);
+    assert_int_equal(stuck->gil_ns, 0);
+    assert_null(stuck->gil_holder);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_site_is_outside_frameworks_and_the_standard_library),
+        cmocka_unit_test(an_extension_is_not_the_interpreter),
+        STORY_TEST(lambdas_of_one_site_stay_apart),
+        STORY_TEST(trampolines_are_labelled_and_kept_apart_by_site),
+        STORY_TEST(a_lost_line_leaves_the_native_site),
+        STORY_TEST(a_remark_is_noted_once),
+        STORY_TEST(the_gil_wait_is_no_run_time_but_holds_the_thread),
+        STORY_TEST(the_holder_of_the_gil_is_named),
+        STORY_TEST(a_brief_wait_for_the_gil_is_not_the_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
