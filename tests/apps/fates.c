@@ -46,10 +46,11 @@ static void on_obey_status(CUstream stream, cudaError_t status, void *context) {
             return (int)cuStreamAddCallback(stream, (CUstreamCallback)(void *)status, context, 1); \
         return (int)cudaLaunchHostFunc(stream, host, context);                                     \
     }
+/* clang-format off */
 #define SITES(EACH)                                                                                \
-    EACH(0)                                                                                        \
-    EACH(1) EACH(2) EACH(3) EACH(4) EACH(5) EACH(6) EACH(7) EACH(8) EACH(9) EACH(10) EACH(11)      \
-        EACH(12) EACH(13) EACH(14) EACH(15)
+    EACH(0) EACH(1) EACH(2) EACH(3) EACH(4) EACH(5) EACH(6) EACH(7)                                \
+    EACH(8) EACH(9) EACH(10) EACH(11) EACH(12) EACH(13) EACH(14) EACH(15)
+/* clang-format on */
 #define SITE_ENTRY(number) site_##number,
 SITES(SITE)
 static int (*const sites[])(const char *, CUstream, int, void *) = {SITES(SITE_ENTRY)};
@@ -81,16 +82,18 @@ static void play_in_graph(const struct step *step, CUstream stream) {
 static void play(struct step *step) {
     CUstream stream = streams[step->thread][step->stream];
     step->block = listed(malloc(step->size));
-    if (IS(step->route, "graph")) {
-        play_in_graph(step, stream);
-    } else if (IS(step->fate, "early")) {
+    int in_graph = IS(step->route, "graph");
+    if (!in_graph && IS(step->fate, "early")) {
         close_gate(stream, &gates[step->thread]);
         submit(step, stream);
         free(step->block);
         open_gate(stream, &gates[step->thread]);
-    } else {
-        TIMES(step->runs) submit(step, stream);
+        return;
     }
+    if (in_graph)
+        play_in_graph(step, stream);
+    else
+        TIMES(step->runs) submit(step, stream);
     if (IS(step->fate, "soon")) {
         CUDA_OK(cudaStreamSynchronize(stream));
         free(step->block);

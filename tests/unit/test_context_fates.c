@@ -86,11 +86,19 @@ static void tell_step(struct story *story, int life, enum callback_kind kind, st
     else if (step.type == EVENT_HOLD)
         tell_hold(story, id, 0, HOLDER_PROGRAM, site, 1);
     else if (step.type == EVENT_LAUNCH)
-        TELL(story, EVENT_LAUNCH, .launch = {id + step.id, site, 1, 0, id});
+        TELL(story, EVENT_LAUNCH,
+             .launch = {.id = id + step.id, .site = site, .context = 1, .node = id});
     else
         TELL(story, step.type,
-             .callback = {id + step.id, kind, site, 1, 0, start + offset, step.heap,
-                          id + step.block, SIZE, offset});
+             .callback = {.id = id + step.id,
+                          .kind = kind,
+                          .site = site,
+                          .context = 1,
+                          .user_data = start + offset,
+                          .heap = step.heap,
+                          .block = id + step.block,
+                          .block_size = SIZE,
+                          .block_offset = offset});
 }
 
 /* Events are lost only among the first `lossy_steps`. */

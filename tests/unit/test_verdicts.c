@@ -1,7 +1,8 @@
 #include "story.h"
 
 static void tell_stream_callback(struct story *story, uint64_t id) {
-    TELL(story, EVENT_REGISTER, .callback = {id, KIND_STREAM_CALLBACK, 2, 1, 0});
+    TELL(story, EVENT_REGISTER,
+         .callback = {.id = id, .kind = KIND_STREAM_CALLBACK, .site = 2, .context = 1});
 }
 
 static void a_failed_context_strands_only_its_host_functions(void **state) {

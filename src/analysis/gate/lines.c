@@ -14,6 +14,7 @@ static char *from_utf16(const guint8 *bytes, size_t size, bool big_endian) {
         if (!units[i])
             return NULL;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know g_autofree */
     return g_utf16_to_utf8(units, -1, NULL, NULL, NULL);
 }
 
