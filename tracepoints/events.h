@@ -32,7 +32,8 @@ EVENT(process, (const struct process_facts *, facts),
     NUMBER(uint32_t, format, TRACE_FORMAT)
     NUMBER(int32_t, pid, facts->pid)
     TEXT(program, facts->program) /* path of the executable */
-    TEXT(host, facts->host))
+    TEXT(host, facts->host)
+    NUMBER(int32_t, rank, facts->rank)) /* as mpirun, torchrun or srun gave it; else -1 */
 
 /* An executable or library that a site refers to. */
 EVENT(module, (const struct module_facts *, facts),
@@ -100,7 +101,25 @@ EVENT(launch, (const struct registration_facts *, run, uint64_t, node, uint64_t,
     NUMBER(int32_t, thread, run->thread)
     NUMBER(uint64_t, age_ns, age_ns)) /* since the launch; UNKNOWN_AGE if that was not seen */
 
-/* No graph, executable or launch is left that could run this host node. */
+/* A callback or a run of a host node that is waiting to fire, or a user object that lives. Written
+ * for each of them when a session starts or asks for the state (`lttng regenerate statedump`),
+ * after the definitions and before every `hold` is written again. Its `register` or `launch` may be
+ * in the trace too. */
+EVENT(pending, (const struct registration_facts *, facts, uint64_t, age_ns),
+    NUMBER(uint64_t, id, facts->id)
+    NUMBER(uint8_t, kind, facts->kind)
+    NUMBER(uint32_t, site, facts->site)
+    ADDRESS(stream, facts->stream)
+    NUMBER(uint16_t, context, facts->context)
+    NUMBER(int32_t, thread, facts->thread)
+    NUMBER(uint64_t, age_ns, age_ns)) /* to within a tick */
+
+/* The state has been written in full, down to what `running` and `waiting` have to say. */
+EVENT(described, (uint32_t, beat),
+    NUMBER(uint32_t, beat, beat))
+
+/* No graph, executable or launch is left that could run this host node. Also takes back a `pending`
+ * whose callback fired while that was being written. */
 EVENT(retire, (uint64_t, id),
     NUMBER(uint64_t, id, id))
 
@@ -204,7 +223,11 @@ EVENT(remark, (const char *, text),
 EVENT(heartbeat, (uint32_t, beat),
     NUMBER(uint32_t, beat, beat))
 
-/* The process ends by its own will. Other threads may still write a few events after it. */
+/* The program has taken LTTng's descriptors. It lives on, but nothing more is recorded of it. */
+EVENT(cut_off, (int32_t, thread),
+    NUMBER(int32_t, thread, thread))
+
+/* The process ends by its own will. A few events of other threads may follow. */
 EVENT(exit, (uint8_t, manner),
     NUMBER(uint8_t, manner, manner)) /* enum exit_manner */
 

@@ -9,7 +9,7 @@ extern __attribute__((visibility("hidden"))) uint32_t process_tag;
 void events_disconnect(void);
 
 struct process_facts {
-    int32_t pid;
+    int32_t pid, rank;
     const char *program;
     const char *host;
 };

@@ -14,6 +14,14 @@
 #define NOTICE_NOT_RECORDING "not-recording" /* the same, but no daemon turned its events on */
 #define NOTICE_NO_TRACER "no-tracer"         /* DETAIL: why the tracer could not be loaded */
 
+/* LTTng would need more than half of the descriptors that the process may have. DETAIL: its limit.
+ */
+#define NOTICE_FEW_DESCRIPTORS "few-descriptors"
+
+/* The program replaced a descriptor of LTTng's, or closed it by a raw system call, and is not
+ * recorded from then on. DETAIL: the descriptor. */
+#define NOTICE_DESCRIPTORS_TAKEN "descriptors-taken"
+
 /* A callback has run for a second. DETAIL has fields with tabs between them: the thread's id, the
  * API, the place of the callback function, and the places of the first frames that registered it.
  * A place is `OFFSET BUILD_ID PATH`: hexadecimal, `-` for no build id, and no path for no module.

@@ -1,5 +1,5 @@
 add_library(preload SHARED
-  asan_options.c dladdr.c dlsym.S guard.S guards.c
+  asan_options.c close.c dladdr.c dlsym.S guard.S guards.c
   exit.c exports.c heap.c hooks.c linker.c loader.c lookup.c malloc.c
   proc_address.c route.c wrappers.c
   ../process/loaded.c ../process/loaded_symbol.c ../process/notice.c)

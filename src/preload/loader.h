@@ -3,6 +3,8 @@
 
 #include "tracer/interface.h"
 
+extern _Thread_local struct thread_slot thread_slot;
+
 /* NULL if it cannot be loaded: calls then go through untraced. Leaves dlerror as it was. */
 const struct tracer *loader_tracer(void);
 

@@ -1,4 +1,5 @@
 /* The tracer's door: starts it, and hands each call to its handler. */
+#include "tracer/descriptors.h"
 #include "tracer/forbidden.h"
 #include "tracer/handlers.h"
 #include "tracer/imports.h"
@@ -52,6 +53,7 @@ static void start(void) {
     lttng_life_extend();
     lttng_life_on_session(monitor_session_began);
     process_start(first_preload);
+    descriptors_start(first_preload);
     markers_configure();
     imports_guard();
     monitor_start();
@@ -59,7 +61,7 @@ static void start(void) {
 
 __attribute__((visibility("default"))) const struct tracer *
 cbtrace_attach(struct preload *preload) {
-    static const struct tracer tracer = {forbidden_call, handle, process_exiting};
+    static const struct tracer tracer = {forbidden_call, handle, descriptor_taken, process_exiting};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (preload->version != INTERFACE_VERSION)
         return NULL;

@@ -13,8 +13,7 @@
 
 struct round {
     uint64_t now;
-    uint32_t beat;
-    bool describe;
+    bool in_full, describe;
 };
 
 static void tell_recorder(struct thread *thread, uint64_t id, uint32_t site, uint64_t age) {
@@ -42,17 +41,14 @@ static void check_callback(struct thread *thread, void *data) {
         return;
 
     uint64_t cpu = clock_read(thread->cpu_clock), elapsed = round->now - seen->cpu_time;
-    if (age >= SUSPECT && seen->cpu_id == id &&
-        (age < LONG_KNOWN || round->beat % 10 == 0 || !seen->described)) {
+    if (age >= SUSPECT && seen->cpu_id == id && (age < LONG_KNOWN || round->in_full)) {
         uint64_t percent = 100 * (cpu - seen->cpu) / (elapsed + 1);
         uint64_t gil_since = thread->wants_gil_since;
         struct running_facts facts = {id,          age,  gil_since ? clock_now() - gil_since : 0,
                                       thread->tid, site, percent < 100 ? percent : 100};
         lttng_ust_tracepoint(cbtrace, running, &facts);
-        round->describe = seen->described = true;
+        round->describe = true;
     }
-    if (seen->cpu_id != id)
-        seen->described = false;
     seen->cpu_id = id;
     seen->cpu = cpu;
     seen->cpu_time = round->now;
@@ -70,8 +66,8 @@ static void describe_wait(struct thread *thread, void *data) {
                          thread->calling_with_gil);
 }
 
-void hang_check(uint32_t beat) {
-    struct round round = {.now = clock_coarse(), .beat = beat};
+void hang_check(uint32_t beat, bool in_full) {
+    struct round round = {.now = clock_coarse(), .in_full = in_full || beat % 10 == 0};
     threads_each(check_callback, &round);
     if (round.describe)
         threads_each(describe_wait, &round);

@@ -2,7 +2,8 @@
  * Only the monitor calls it. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
-/* Once a beat, after its `heartbeat`. */
-void hang_check(uint32_t beat);
+/* Once a beat, after its `heartbeat`. `in_full` repeats even what is long known. */
+void hang_check(uint32_t beat, bool in_full);

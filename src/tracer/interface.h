@@ -51,13 +51,29 @@ static inline int call_forward(struct call *call) {
 struct thread_slot {
     struct thread *thread;
     bool in_callback;
+    bool in_lttng; /* it is opening or closing a descriptor of its own */
 };
+
+#define MOST_DESCRIPTORS 65536
+
+/* Sets of descriptors, a bit each. */
+struct descriptors {
+    _Atomic uint64_t held[MOST_DESCRIPTORS / 64];  /* by LTTng */
+    _Atomic uint64_t taken[MOST_DESCRIPTORS / 64]; /* from it: it must not close them */
+    _Atomic unsigned highest;
+    _Atomic int owner; /* the pid */
+};
+
+static inline bool descriptor_is_in(const _Atomic uint64_t *set, unsigned descriptor) {
+    return descriptor < MOST_DESCRIPTORS && set[descriptor / 64] >> descriptor % 64 & 1;
+}
 
 #define MAX_ASKERS 128
 
 struct preload {
     int version;
     struct heap heap;
+    struct descriptors descriptors;
     ptrdiff_t thread_slot;                /* its distance from the thread pointer */
     _Atomic unsigned unloads;             /* grows when a dlclose unmaps something */
     _Atomic uintptr_t askers[MAX_ASKERS]; /* code that called cuGetProcAddress; 0 when free */
@@ -70,6 +86,7 @@ struct preload {
 struct tracer {
     void (*called_in_callback)(const struct call *call); /* a guard's; it has no arguments */
     int (*handle)(struct call *call);
+    void (*descriptor_taken)(int descriptor);
     void (*exiting)(int manner); /* enum exit_manner; safe in a signal handler */
 };
 

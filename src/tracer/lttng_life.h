@@ -1,4 +1,4 @@
-/* What LTTng-UST has no setting for in its own life. Call each function once. */
+/* What LTTng-UST has no setting for in its own life. Call the first two once. */
 #pragma once
 
 /* Keeps LTTng working until the process is gone. Its destructors would crash threads that still

@@ -1,8 +1,10 @@
 #include "tracer/monitor.h"
 
 #include "tracepoints/events.h"
+#include "tracer/backlog.h"
 #include "tracer/clock.h"
 #include "tracer/context.h"
+#include "tracer/descriptors.h"
 #include "tracer/hang.h"
 #include "tracer/heap/watch.h"
 #include "tracer/imports.h"
@@ -21,6 +23,7 @@
 
 static _Atomic uint32_t wake_ups, driver_left;
 static _Atomic bool running, session_began, exiting;
+static bool recorded_from_start;
 
 static void wait_while(_Atomic uint32_t *word, uint32_t value, uint64_t at_most) {
     struct timespec deadline = clock_timespec(clock_now() + at_most);
@@ -35,26 +38,47 @@ static void raise_word(_Atomic uint32_t *word) {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }
 
+/* The steps that tell a new session how things stand. A thread's use of the CPU takes two beats. */
+enum telling {
+    TOLD,
+    TELL_HANGS,
+    TELL_STATE,
+};
+
+static void round_while_recorded(uint32_t beat, enum telling telling) {
+    if (telling == TELL_STATE) {
+        process_describe();
+        backlog_describe();
+    }
+    lttng_ust_tracepoint(cbtrace, heartbeat, beat);
+    untraced_describe_news();
+    hang_check(beat, telling == TELL_HANGS);
+    if (telling == TELL_HANGS)
+        lttng_ust_tracepoint(cbtrace, described, beat);
+    imports_guard();
+    descriptors_check();
+    marker_second = (uint32_t)(clock_coarse() / SECOND);
+    if (!driver_left) {
+        contexts_check();
+        markers_harvest();
+    }
+}
+
 static void *run(void *unused) {
-    bool was_recorded = process_is_recorded();
+    bool was_recorded = recorded_from_start;
+    enum telling telling = TOLD;
     for (uint32_t beat = 0;; beat++) {
         uint32_t seen = wake_ups;
-        bool last_round = exiting, recorded = process_is_recorded();
-        if (atomic_exchange(&session_began, false) || (recorded && !was_recorded))
-            process_describe();
+        bool last_round = exiting, began = atomic_exchange(&session_began, false);
+        bool recorded = process_is_recorded();
+        if (began || (recorded && !was_recorded))
+            telling = TELL_STATE;
+        else if (telling != TOLD)
+            telling--;
         was_recorded = recorded;
         heap_adjust();
-        if (recorded) {
-            lttng_ust_tracepoint(cbtrace, heartbeat, beat);
-            untraced_describe_news();
-            hang_check(beat);
-            imports_guard();
-            marker_second = (uint32_t)(clock_coarse() / SECOND);
-        }
-        if (recorded && !driver_left) {
-            contexts_check();
-            markers_harvest();
-        }
+        if (recorded)
+            round_while_recorded(beat, telling);
         if (last_round)
             raise_word(&driver_left);
         wait_while(&wake_ups, seen, recorded ? BEAT : IDLE_BEAT);
@@ -63,6 +87,7 @@ static void *run(void *unused) {
 }
 
 void monitor_start(void) {
+    recorded_from_start = process_is_recorded();
     /* The program's signals must never be delivered here. */
     sigset_t all, before;
     sigfillset(&all);

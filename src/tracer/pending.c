@@ -61,6 +61,7 @@ static void share_given(struct pending_cache *cache) {
 }
 
 void pending_give_back(struct pending_cache *cache, struct pending *pending) {
+    atomic_store_explicit(&pending->waiting_id, 0, memory_order_relaxed);
     /* A stale pointer would hide the program's leak from its own leak checker. */
     pending->argument = pending->facts.user_data = NULL;
     pending->next = cache ? cache->given_back : NULL;
@@ -77,4 +78,13 @@ void pending_cache_release(struct pending_cache *cache) {
     share_given(cache);
     share(cache->to_take);
     cache->to_take = NULL;
+}
+
+void pending_each(void (*visit)(const struct pending *)) {
+    pthread_mutex_lock(&lock);
+    const struct slab *slab = slabs;
+    pthread_mutex_unlock(&lock);
+    for (; slab; slab = slab->next)
+        for (int i = 0; i < BATCH; i++)
+            visit(&slab->records[i]);
 }

@@ -15,6 +15,7 @@ struct pending {
     void *function, *argument;   /* what the driver was given: the program's, or an adapter's */
     struct context *context;     /* may be NULL */
     _Atomic uint64_t waiting_id; /* the id until it fires, for other threads to see; else 0 */
+    uint64_t since;              /* coarse */
     struct registration_facts facts;
 };
 
@@ -31,3 +32,6 @@ struct pending *pending_take(struct pending_cache *cache);
 void pending_give_back(struct pending_cache *cache, struct pending *pending);
 
 void pending_cache_release(struct pending_cache *cache);
+
+/* Visits every record there is, spare ones too, while other threads use them. */
+void pending_each(void (*visit)(const struct pending *record));

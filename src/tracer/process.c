@@ -2,6 +2,7 @@
 
 #include "process/notice.h"
 #include "tracepoints/events.h"
+#include "tracepoints/rank.h"
 #include "tracer/clock.h"
 #include "tracer/context.h"
 #include "tracer/heap/watch.h"
@@ -30,6 +31,7 @@ static void in_child(void) {
 void process_start(struct preload *preload) {
     the_preload = preload;
     facts.pid = getpid();
+    facts.rank = rank_from_environment();
     if (getrandom(&process_tag, sizeof process_tag, GRND_NONBLOCK) != sizeof process_tag)
         process_tag = (uint32_t)clock_now() ^ (uint32_t)facts.pid << 10;
     gethostname(host, sizeof host - 1);
@@ -55,6 +57,11 @@ void process_describe(void) {
     remarks_describe();
     contexts_describe();
     untraced_describe();
+}
+
+void process_cut_off(void) {
+    lttng_ust_tracepoint(cbtrace, cut_off, gettid());
+    lttng_life_end();
 }
 
 void process_exiting(int manner) {

@@ -16,4 +16,7 @@ bool process_is_recorded(void);
 /* Writes every definition again. Takes no lock. */
 void process_describe(void);
 
+/* Says that nothing more will be recorded, and sees to it. */
+void process_cut_off(void);
+
 void process_exiting(int manner);

@@ -79,7 +79,6 @@ static int forward_wrapped(struct thread *thread, struct call *call, struct pend
         context_count(pending->context, thread->shard, -1);
         if (driver_error_is_sticky(result))
             context_failed(pending->context, result);
-        pending->waiting_id = 0;
         pending_give_back(&thread->spare, pending);
     }
     return result;
@@ -110,7 +109,8 @@ static int at_driver(struct thread *thread, struct call *call, enum callback_kin
     pending->argument = (void *)call->arg[2];
     pending->context = context_of_stream(&thread->context, stream);
     pending->facts = describe(thread, own, kind, pending);
-    atomic_store_explicit(&pending->waiting_id, pending->facts.id, memory_order_relaxed);
+    pending->since = thread->calling_since;
+    atomic_store_explicit(&pending->waiting_id, pending->facts.id, memory_order_release);
     return forward_wrapped(thread, call, pending, answered);
 }
 

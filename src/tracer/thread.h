@@ -23,7 +23,6 @@ struct wrapping {
 struct observed {
     uint64_t told_id;               /* the callback that the recorder was told is stuck */
     uint64_t cpu_id, cpu, cpu_time; /* the last reading of its CPU clock: in which run, and when */
-    bool described;
 };
 
 struct thread {

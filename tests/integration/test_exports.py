@@ -9,6 +9,7 @@ from harness import PRELOAD, ROOT, run
 
 REPLACED_IN_LIBC = {"dlsym", "dladdr", "dlclose", "_exit", "_Exit", "__asan_default_options"}
 REPLACED_IN_LIBC |= {"malloc", "calloc", "realloc", "free"}
+REPLACED_IN_LIBC |= {"close", "close_range", "closefrom", "dup2", "dup3"}
 REPLACED_IN_LIBC |= {"posix_memalign", "aligned_alloc", "memalign", "valloc", "pvalloc"}
 HEADERS = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "include"
 needs_toolkit = pytest.mark.skipif(

@@ -142,3 +142,11 @@ static void inherit(struct graph *graph, void *outermost, void *data) {
 void executable_inherit_holds(struct executable *executable, void *part, struct graph *graph) {
     graph_each(graph, inherit, &(struct heir){executable, part});
 }
+
+static void describe_holds(void *executable) {
+    executable_announce_holds(executable, NULL, true);
+}
+
+void executables_describe_holds(void) {
+    handle_each(&executables, describe_holds);
+}

@@ -69,6 +69,9 @@ void executable_announce_holds(struct executable *executable, const void *part, 
 void executable_forget_holds(struct executable *executable, const void *part);
 void executable_inherit_holds(struct executable *executable, void *part, struct graph *graph);
 
+/* Writes the holds of every executable again. */
+void executables_describe_holds(void);
+
 /* Takes over the caller's use of `host`. NULL if that is, or when out of memory. */
 struct wrapper *wrapper_new(struct executable *executable, struct host_node *host);
 void wrappers_free(struct wrapper *wrappers);

@@ -153,3 +153,11 @@ void graph_drop(struct graph *graph) {
     graph_set_present(graph, false);
     graph_free(graph);
 }
+
+static void describe_holds(void *graph) {
+    holds_announce(&((struct graph *)graph)->holds, true);
+}
+
+void graphs_describe_holds(void) {
+    handle_each(&graphs, describe_holds);
+}

@@ -54,6 +54,9 @@ void node_set_present(struct node *node, bool present);
 void graph_free(struct graph *graph);
 void node_free(struct node *node);
 
+/* Writes the holds of every graph again. */
+void graphs_describe_holds(void);
+
 /* Both steps at once. */
 void graph_drop(struct graph *graph);
 

@@ -54,3 +54,10 @@ void handle_remove(struct handle_map *map, struct handle *handle) {
             return;
         }
 }
+
+void handle_each(struct handle_map *map, void (*visit)(void *)) {
+    for (size_t i = 0; i <= map->size; i++)
+        for (struct handle *handle = i < map->size ? map->buckets[i] : map->only_bucket; handle;
+             handle = handle->next)
+            visit(handle);
+}

@@ -21,3 +21,5 @@ void handle_add(struct handle_map *map, struct handle *handle);
 
 /* Does nothing if it is not there. */
 void handle_remove(struct handle_map *map, struct handle *handle);
+
+void handle_each(struct handle_map *map, void (*visit)(void *record));

@@ -10,16 +10,17 @@
 #include "tracer/thread.h"
 #include <stdlib.h>
 
-static struct pending run_of(struct thread *thread, const struct host_node *host,
-                             const struct launch *launch) {
-    struct pending run = {.function = host->function, .argument = host->facts.user_data};
-    if (launch)
-        run.facts = launch->where;
-    run.facts.id = thread_new_id(thread);
-    run.facts.kind = KIND_HOST_NODE;
-    run.facts.site = host->facts.site;
-    run.facts.user_data = host->facts.user_data;
-    return run;
+static void fill_run(struct pending *run, struct thread *thread, const struct host_node *host,
+                     const struct launch *launch) {
+    run->function = host->function;
+    run->argument = host->facts.user_data;
+    run->context = NULL; /* the launch is what counts in its backlog */
+    run->since = thread->calling_since;
+    run->facts = launch ? launch->where : (struct registration_facts){0};
+    run->facts.id = thread_new_id(thread);
+    run->facts.kind = KIND_HOST_NODE;
+    run->facts.site = host->facts.site;
+    run->facts.user_data = host->facts.user_data;
 }
 
 /* All or none. */
@@ -43,8 +44,10 @@ static void announce(struct thread *thread, struct executable *executable, struc
     for (struct wrapper *wrapper = executable->wrappers; records; wrapper = wrapper->next) {
         struct pending *run = records;
         records = run->next;
-        *run = run_of(thread, wrapper->host, launch);
+        fill_run(run, thread, wrapper->host, launch);
+        run->next = NULL;
         run->launch = launch;
+        atomic_store_explicit(&run->waiting_id, run->facts.id, memory_order_release);
         *(wrapper->runs ? &wrapper->last_run->next : &wrapper->runs) = run;
         wrapper->last_run = run;
         lttng_ust_tracepoint(cbtrace, launch, &run->facts, wrapper->host->facts.id, 0);
@@ -130,7 +133,7 @@ static void begin_firing(struct thread *thread, struct wrapper *wrapper, struct 
         *run = *announced;
         thread_give_back(announced);
     } else {
-        *run = run_of(thread, wrapper->host, launch);
+        fill_run(run, thread, wrapper->host, launch);
         lttng_ust_tracepoint(cbtrace, launch, &run->facts, wrapper->host->facts.id,
                              launch ? clock_now() - launch->time : UNKNOWN_AGE);
     }

@@ -1,4 +1,5 @@
-/* User objects: their destructor gets a trampoline, and the references to them are followed. */
+#include "tracer/graph/user_object.h"
+
 #include "tracepoints/events.h"
 #include "tracer/firing.h"
 #include "tracer/graph/graph.h"
@@ -42,6 +43,17 @@ static int64_t change_own(struct user_object *object, int64_t change) {
     return change;
 }
 
+static void describe(void *record) {
+    struct user_object *object = record;
+    lttng_ust_tracepoint(cbtrace, pending, &object->destructor.facts,
+                         clock_coarse() - object->destructor.since);
+    change_own(object, 0);
+}
+
+void user_objects_describe(void) {
+    handle_each(&objects, describe);
+}
+
 /* (object out, pointer, destructor, references, flags) */
 int on_object_create(struct thread *thread, struct call *call) {
     struct host_parameters own = {(void *)call->arg[2], (void *)call->arg[1]};
@@ -53,8 +65,10 @@ int on_object_create(struct thread *thread, struct call *call) {
         untraced_count(UNTRACED_NO_MEMORY);
         return call_forward(call);
     }
-    object->destructor =
-        (struct pending){.function = own.function, .argument = own.user_data, .facts = facts};
+    object->destructor = (struct pending){.function = own.function,
+                                          .argument = own.user_data,
+                                          .since = thread->calling_since,
+                                          .facts = facts};
     call->arg[1] = (uintptr_t)object;
     call->arg[2] = (uintptr_t)fire_destructor;
     int result = registrant_forward(call, &facts);

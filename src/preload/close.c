@@ -1,0 +1,71 @@
+/* Keeps LTTng's descriptors from a program that closes all it can. LTTng would go on writing to
+ * their numbers, and so into whatever the program opened next. To the program they are not open. */
+#include "preload/linker.h"
+#include "preload/loader.h"
+#include <unistd.h>
+
+static void *_Atomic next_close, *_Atomic next_close_range, *_Atomic next_closefrom;
+static void *_Atomic next_dup2, *_Atomic next_dup3;
+#define NEXT(name) ((__typeof__(name) *)linker_next(&next_##name, #name))
+
+/* These are called from signal handlers and after fork, where a lookup could deadlock. */
+__attribute__((constructor)) static void find_next(void) {
+    (void)NEXT(close), (void)NEXT(close_range), (void)NEXT(closefrom);
+    (void)NEXT(dup2), (void)NEXT(dup3);
+}
+
+/* A child has copies of its own, to do with as it likes. */
+static bool is_lttngs(unsigned descriptor) {
+    return descriptor_is_in(preload.descriptors.held, descriptor) &&
+           preload.descriptors.owner == getpid();
+}
+
+EXPORTED int close(int descriptor) {
+    if (thread_slot.in_lttng)
+        return descriptor_is_in(preload.descriptors.taken, descriptor) ? 0
+                                                                       : NEXT(close)(descriptor);
+    if (!is_lttngs(descriptor))
+        return NEXT(close)(descriptor);
+    errno = EBADF;
+    return -1;
+}
+
+/* Closes what lies between LTTng's descriptors, and gives the start of the rest. */
+static unsigned close_gaps(unsigned first, unsigned last) {
+    for (unsigned at = first; at <= last && at <= preload.descriptors.highest; at++) {
+        if (!is_lttngs(at))
+            continue;
+        if (first < at && NEXT(close_range)(first, at - 1, 0) != 0)
+            while (first < at)
+                NEXT(close)((int)first++);
+        first = at + 1;
+    }
+    return first;
+}
+
+EXPORTED int close_range(unsigned first, unsigned last, int flags) {
+    /* With a flag, either nothing is closed or the caller gets a table of its own. */
+    unsigned rest = flags == 0 ? close_gaps(first, last) : first;
+    return rest > last && first <= last ? 0 : NEXT(close_range)(rest, last, flags);
+}
+
+EXPORTED void closefrom(int first) {
+    NEXT(closefrom)((int)close_gaps(first > 0 ? first : 0, ~0U));
+}
+
+/* This cannot be refused, so LTTng has to let go. */
+static void yield(int source, int target) {
+    const struct tracer *tracer = loader_tracer_if_loaded();
+    if (tracer && source != target && !thread_slot.in_lttng && is_lttngs(target))
+        tracer->descriptor_taken(target);
+}
+
+EXPORTED int dup2(int source, int target) {
+    yield(source, target);
+    return NEXT(dup2)(source, target);
+}
+
+EXPORTED int dup3(int source, int target, int flags) {
+    yield(source, target);
+    return NEXT(dup3)(source, target, flags);
+}

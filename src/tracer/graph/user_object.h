@@ -1,0 +1,6 @@
+/* The program's user objects: their destructor gets a trampoline, and the references to them are
+ * followed. */
+#pragma once
+
+/* Writes `pending`, and the program's `hold`, for each that lives. */
+void user_objects_describe(void);
