@@ -30,7 +30,8 @@ static uint32_t function_line(const struct reader *reader, const void *function)
         !peek(reader->peeker, name, OBJECT_TYPE))
         return UNKNOWN_ID;
     uint64_t fingerprint =
-        fingerprint_add(code_fingerprint(layout, code), string_fingerprint(layout, name));
+        fingerprint_add(positions_fingerprint(layout, &(struct position){code, 0}, 1),
+                        string_fingerprint(layout, name));
     struct python_memo *memo = python_memo(reader->cache, fingerprint);
     if (memo->fingerprint != fingerprint) {
         char text[PYTHON_NAME_SIZE];

@@ -5,14 +5,9 @@
 
 #define OWNED_BY_C 3 /* and above: such a frame marks where C called Python, and has no line */
 
-struct position {
-    const void *code;
-    int offset; /* in its instructions, in bytes */
-};
-
 static int read_frames(const struct interpreter *python, const void *thread,
                        struct position positions[SITE_MAX_PYTHON_DEPTH]) {
-    const struct layout *layout = python->layout;
+    const struct layout copy = *python->layout, *layout = &copy; /* which no store can alias */
     const void *frame = pointer_at(thread, layout->thread_frame);
     if (frame && layout->cframe_frame != NOWHERE)
         frame = pointer_at(frame, layout->cframe_frame);
@@ -58,10 +53,8 @@ const struct stack *python_stack(struct python_cache *cache, const struct stack 
     if (!depth)
         return native;
 
-    uint64_t fingerprint = (uintptr_t)native;
-    for (int i = 0; i < depth; i++)
-        fingerprint = fingerprint_add(fingerprint + ((uint64_t)positions[i].offset << 44),
-                                      code_fingerprint(python->layout, positions[i].code));
+    uint64_t fingerprint =
+        fingerprint_add(positions_fingerprint(python->layout, positions, depth), (uintptr_t)native);
     struct python_memo *memo = python_memo(cache, fingerprint);
     if (memo->fingerprint != fingerprint || !memo->value)
         *memo = (struct python_memo){fingerprint,

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#define STRING_HASH 24
 #define STATE_WIDTH(state) ((state) >> 2 & 7)
 #define STATE_COMPACT 0x20
 #define STATE_ASCII 0x40
@@ -17,23 +18,46 @@ static const unsigned char *text_of(const struct layout *layout, const void *str
            (state & STATE_ASCII ? layout->ascii_data : layout->wide_data);
 }
 
-uint64_t string_fingerprint(const struct layout *layout, const void *string) {
+static uint64_t text_fingerprint(const struct layout *layout, const void *string) {
     size_t width, length = word_at(string, OBJECT_LENGTH);
     const unsigned char *text = text_of(layout, string, &width);
-    /* The last eight bytes; before a shorter text lies the rest of the header. */
-    size_t size = length * width, missing = size < 8 ? 8 - size : 0;
-    uint64_t tail = text && size ? word_at(text, (ptrdiff_t)size - 8) >> 8 * missing : 0;
-    return ((uintptr_t)string + (length << 48)) ^ tail * 0xd6e8feb86659fd93U;
+    ptrdiff_t size = (ptrdiff_t)(length * width);
+    if (!text || !size)
+        return (uintptr_t)string;
+    /* Before a text of under eight bytes lies the rest of the header. */
+    uint64_t sum = (word_at(text, size - 8) >> 8 * (size < 8 ? 8 - size : 0)) + (length << 56);
+    for (ptrdiff_t at = 0; at < size - 8; at += 8)
+        sum = __builtin_bswap64(sum * 0xd6e8feb86659fd93U) + word_at(text, at);
+    return sum * 0xd6e8feb86659fd93U;
 }
 
-uint64_t code_fingerprint(const struct layout *layout, const void *code) {
-    const void *lines = pointer_at(code, layout->code_lines);
-    uint64_t size = word_at(lines, OBJECT_LENGTH);
-    uint64_t table = (size < 8 ? 0 : word_at(lines, BYTES_DATA + (ptrdiff_t)size - 8)) + size;
-    uint64_t names = string_fingerprint(layout, pointer_at(code, layout->code_file)) * 3 +
-                     string_fingerprint(layout, pointer_at(code, layout->code_name));
-    return fingerprint_add(names + ((uint64_t)code_first_line(layout, code) << 40), table) +
-           (uintptr_t)code;
+/* Python may store the hash at any moment. That only makes a second memo for the same line. */
+static inline uint64_t hash_or_text(const struct layout *layout, const void *string) {
+    uint64_t hash = word_at(string, STRING_HASH);
+    return hash != (uint64_t)-1 ? hash : text_fingerprint(layout, string);
+}
+
+uint64_t string_fingerprint(const struct layout *layout, const void *string) {
+    return hash_or_text(layout, string);
+}
+
+uint64_t positions_fingerprint(const struct layout *layout, const struct position *positions,
+                               int count) {
+    uint64_t fingerprint = 0;
+    const void *last_file = NULL;
+    for (int i = 0; i < count; i++) {
+        const void *code = positions[i].code, *lines = pointer_at(code, layout->code_lines);
+        const void *file = pointer_at(code, layout->code_file);
+        uint64_t names = hash_or_text(layout, pointer_at(code, layout->code_name));
+        if (file != last_file)
+            names += hash_or_text(layout, file) * 3;
+        last_file = file;
+        uint64_t size = word_at(lines, OBJECT_LENGTH);
+        uint64_t table = (size < 8 ? 0 : word_at(lines, BYTES_DATA + (ptrdiff_t)size - 8)) + size;
+        names += ((uint64_t)code_first_line(layout, code) << 40) + positions[i].offset;
+        fingerprint = fingerprint_add(fingerprint + (uintptr_t)code, fingerprint_add(names, table));
+    }
+    return fingerprint;
 }
 
 static size_t encode(uint32_t letter, unsigned char *bytes) {

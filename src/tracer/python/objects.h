@@ -20,9 +20,15 @@ static inline uint64_t fingerprint_add(uint64_t fingerprint, uint64_t word) {
     return mixed ^ mixed >> 29;
 }
 
+struct position {
+    const void *code;
+    int offset; /* in its instructions, in bytes */
+};
+
 /* These differ, short of chance, for another object that has come to be at the same address. */
 uint64_t string_fingerprint(const struct layout *layout, const void *string);
-uint64_t code_fingerprint(const struct layout *layout, const void *code);
+uint64_t positions_fingerprint(const struct layout *layout, const struct position *positions,
+                               int count);
 
 /* As UTF-8, cut to fit. */
 void string_copy(const struct layout *layout, const void *string, char *text, size_t size);
