@@ -117,6 +117,23 @@ static struct callee see_through(struct python_state *state, const struct reader
     }
 }
 
+/* cuda-core's host_launch wraps the callback and its data in a record of its own. */
+enum {
+    LAUNCH_FUNCTION = 16,
+    LAUNCH_DATA = 24
+};
+
+static struct callee behind_launch(struct python_state *state, const struct reader *reader,
+                                   const void *function, const void *record) {
+    const void *inner = peek(reader->peeker, record, LAUNCH_FUNCTION), *callable = NULL;
+    enum shape shape = inner ? shape_of(state, reader, inner, NULL) : SHAPE_NATIVE;
+    if (shape == SHAPE_GENERATED)
+        callable = behind_closure(state, reader, inner);
+    else if (shape == SHAPE_CALLABLE)
+        callable = peek(reader->peeker, record, LAUNCH_DATA);
+    return through(reader, function, callable);
+}
+
 struct callee python_callee(struct python_state *state, const struct stack *stack,
                             const void *function, const void *user_data, bool *python_data) {
     *python_data = stack && stack->from_binding;
@@ -131,5 +148,8 @@ struct callee python_callee(struct python_state *state, const struct stack *stac
     if (!python)
         return (struct callee){shape == SHAPE_GENERATED ? NULL : function, UNKNOWN_ID,
                                shape >= SHAPE_GENERATED};
-    return see_through(state, &reader, shape, function, user_data);
+    struct callee callee = see_through(state, &reader, shape, function, user_data);
+    if (shape == SHAPE_CALLABLE && callee.trampoline && strstr(stack->api, "LaunchHostFunc"))
+        return behind_launch(state, &reader, function, user_data);
+    return callee;
 }
