@@ -1,0 +1,208 @@
+"""Real interpreters register callbacks through ctypes."""
+
+import os
+import re
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+from harness import (
+    APPS,
+    CBTRACE,
+    ROOT,
+    also_on_gpu,
+    finish,
+    report_of,
+    simulator_only,
+    start,
+    unsanitized,
+    wait_until,
+)
+from marks import judged
+from pythons import (
+    FOUND,
+    PROGRAMS,
+    QUIET,
+    READABLE,
+    each_python,
+    mark_at,
+    named_rows,
+    of_versions,
+    one_python,
+    place,
+)
+
+pytestmark = also_on_gpu
+LIBRARY = APPS / "python-library.so"
+
+
+def python_frames(row):
+    return [frame for frame in row["stack"] if frame["language"] == "python"]
+
+
+def deadlock(folder, *command):
+    """Kills the program at the alarm. Gives its output, the alarm and the one finding."""
+    trace, log = folder / "trace", folder / "stderr"
+    with log.open("w") as stderr:
+        child = start(CBTRACE, "record", "-o", trace, "--", *command, env=QUIET, stderr=stderr)
+    try:
+        alarm = wait_until(lambda: re.search(r".* is stuck: .*\n", log.read_text()), "the alarm")[0]
+    finally:
+        child.terminate()
+        ended = finish(child)
+    assert ended.returncode == 128 + signal.SIGTERM, log.read_text()
+    (stuck,) = report_of(trace)["findings"]
+    return ended.stdout, alarm, stuck
+
+
+def test_three_versions_are_tested():
+    versions = sorted({version for version, _ in FOUND if version in READABLE})
+    if len(versions) < 3:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"found only Python {versions}: install micromamba and run scripts/pythons fetch")
+
+
+@unsanitized
+@each_python
+def test_two_lambdas_and_a_method_are_three_rows(record, python):
+    program = PROGRAMS / "three.py"
+    recording = record(python, program, env=QUIET)
+    assert recording.stdout.split() == ["first", "second", "method"] * 2
+    rows = recording.report["callbacks"]
+    assert named_rows(program, rows) == [
+        ("first", "submit.<locals>.<lambda>", 2),
+        ("method", "Loader.done", 2),
+        ("second", "submit.<locals>.<lambda>", 2),
+    ]
+    for row in rows:
+        mark = mark_at(program, row["site"])
+        assert row["site"] == f"submit ({place(program, mark)})"
+        assert row["defined_at"].endswith(place(program, f"def-{mark}"))
+        stack = [f"{Path(frame['file']).name}:{frame['line']}" for frame in python_frames(row)]
+        assert stack == [place(program, mark), place(program, "outer")]
+    assert recording.findings() == []
+
+
+@unsanitized
+@each_python
+def test_every_kind_of_frame_and_callable(record, python, tmp_path):
+    program = Path(shutil.copy(PROGRAMS / "shapes.py", tmp_path / "形状é.py"))
+    rows = record(python, program, env=QUIET | {"PYTHONPATH": PROGRAMS}).report["callbacks"]
+    assert named_rows(program, rows) == [
+        ("built-in", "append", 1),
+        ("coroutine", "plain", 1),
+        ("deep", "plain", 1),
+        ("generator", "plain", 1),
+        ("held", "plain", 1),
+        ("hot", "plain", 300),
+        ("non-ascii", "größe_函数", 1),
+        ("object", "Counter.__call__", 1),
+        ("partial", "plain", 1),
+        ("released", "plain", 1),
+        ("resumed", "plain", 1),
+        ("thread", "plain", 4),
+    ]
+    assert f"déposer ({place(program, 'deep')})" in [row["site"] for row in rows]
+
+
+@unsanitized
+@each_python
+def test_a_reused_address_does_not_inherit_a_name(record, python):
+    program = PROGRAMS / "reuse.py"
+    recording = record(python, program, env=QUIET)
+    assert all(int(reused) > 0 for reused in recording.stdout.split()), "no address was reused"
+    rows = recording.report["callbacks"]
+    jobs = [row for row in rows if row["site"] == "<module> (generated.py:3)"]
+    assert {row["function"]: python_frames(row)[0]["file"] for row in jobs} == {
+        f"job_{number}": f"/{number:02}/é函🐍/generated.py" for number in range(20)
+    }
+    others = [row for row in rows if row not in jobs]
+    assert named_rows(program, others) == [("remade", "even", 5), ("remade", "odd", 5)]
+
+
+@unsanitized
+@each_python
+def test_the_wait_for_the_gil_is_apart_from_the_run(record, python):
+    recording = record(python, PROGRAMS / "gil.py", "wait", LIBRARY, env=QUIET)
+    starved, sleepy = recording.row("starved"), recording.row("sleepy")
+    assert starved["gil_wait_ns"]["max"] > starved["run_ns"]["max"]
+    assert sleepy["gil_wait_ns"]["max"] < sleepy["run_ns"]["max"]
+
+
+@unsanitized
+@each_python
+def test_a_gil_deadlock_names_the_holder_and_its_call(tmp_path, python):
+    program = PROGRAMS / "gil.py"
+    stdout, alarm, stuck = deadlock(tmp_path, python, program, "deadlock", LIBRARY)
+    assert "callback starved " in alarm and place(program, "registers") in alarm
+    assert (stuck["kind"], stuck["function"]) == ("stuck", "starved")
+    assert mark_at(program, stuck["site"]) == "registers"
+    assert stuck["gil"]["waiting_ns"] > 0
+    holder = stuck["gil"]["holder"]
+    assert (holder["thread"], holder["api"]) == (int(stdout), "cudaDeviceSynchronize")
+    assert mark_at(program, holder["site"]) == "holds"
+
+
+@unsanitized
+@each_python
+def test_only_the_contexts_of_c_code_are_judged(record, python):
+    program = PROGRAMS / "contexts.py"
+    recording = record(python, program, LIBRARY, env=QUIET)
+    assert recording.findings("kind", "function", "count", "bytes") == [
+        ("not-freed", "on_leaky", 50, 50 * 48)
+    ]
+    assert judged(recording) == (100, 50)
+    (caller,) = python_frames(recording.row("on_leaky"))
+    assert caller["file"] + f":{caller['line']}" == str(PROGRAMS / place(program, "leaky"))
+
+
+@unsanitized
+@simulator_only
+@each_python
+def test_a_daemon_thread_may_outlive_the_interpreter(record, python):
+    recording = record(python, PROGRAMS / "finalising.py", LIBRARY, env=QUIET)
+    assert recording.stdout == "done\n"
+    assert any("Python was shutting down" in note for note in recording.report["notes"])
+    assert sum(row["fired"] for row in recording.rows("on_nothing")) >= 20
+    assert recording.findings() == []
+
+
+@unsanitized
+@pytest.mark.parametrize("python", of_versions("3.8", "3.14t"))
+def test_an_unknown_interpreter_gets_native_frames_and_a_note(record, python):
+    recording = record(python, PROGRAMS / "three.py", env=QUIET)
+    assert recording.stdout.split() == ["first", "second", "method"] * 2
+    assert recording.totals == (6, 0, 6)
+    assert any("Python that cbtrace cannot read" in note for note in recording.report["notes"])
+    for row in recording.report["callbacks"]:
+        assert row["function"].startswith("(Python trampoline") and not python_frames(row)
+    with_buffers = record(python, PROGRAMS / "contexts.py", LIBRARY, env=QUIET)
+    assert with_buffers.findings() == [("not-freed", "on_leaky", 50)]
+
+
+def example(name, folder):
+    """Saves the manual's program of that name; gives its path and the text that follows it."""
+    manual = (ROOT / "docs/python.md").read_text()
+    source, prose = re.search(rf"```python\n(# {name}\n.*?)```(.*?)\n## ", manual, re.S).groups()
+    (folder / name).write_text(source)
+    return folder / name, prose
+
+
+@unsanitized
+@one_python
+def test_the_manual_s_rows(record, python, tmp_path):
+    program, prose = example("upload.py", tmp_path)
+    promised = re.findall(r"^\| `(.+)` \| `(.+)` \|$", prose, re.M)
+    rows = record(python, program).report["callbacks"]
+    assert sorted((row["function"], row["site"]) for row in rows) == sorted(promised) != []
+
+
+@unsanitized
+@one_python
+def test_the_manual_s_deadlock(python, tmp_path):
+    program, prose = example("deadlock.py", tmp_path)
+    _, _, stuck = deadlock(tmp_path, python, program)
+    holder = stuck["gil"]["holder"]
+    for words in (stuck["function"], holder["api"], holder["site"]):
+        assert f"`{words}`" in prose
