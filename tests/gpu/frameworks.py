@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import run
+from pythons import named_rows
 
 PROGRAMS = Path(__file__).parent / "programs"
 SHARE_THE_GPU = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
@@ -32,6 +33,16 @@ def fired_by_api(recording):
     for row in recording.report["callbacks"]:
         fired[row["api"]] = fired.get(row["api"], 0) + row["fired"]
     return fired
+
+
+def assert_named(script, rows, expected):
+    """Compares (mark, function, fired), and shows every row in full if they differ."""
+    assert named_rows(PROGRAMS / script, rows) == sorted(expected), shown(rows)
+
+
+def shown(rows):
+    keys = ("api", "function", "site", "fired", "stack")
+    return "\n".join(str([row[key] for key in keys]) for row in rows)
 
 
 def errors(recording):

@@ -4,7 +4,7 @@ import operator
 import re
 
 import pytest
-from frameworks import command, errors, record_unharmed
+from frameworks import assert_named, command, errors, record_unharmed
 from harness import events_of
 
 ROUNDS = 5
@@ -27,7 +27,7 @@ def way(request):
     return request.param
 
 
-def record_callbacks(record, scenario, way, callbacks):
+def record_callbacks(record, scenario, way, names, callbacks):
     """cuda-core keeps callbacks alive with user objects, whose number is its own business."""
     recording = record_unharmed(record, command("cuda.core", "core_callbacks.py", scenario, way))
     rows = [row for row in recording.report["callbacks"] if "UserObject" not in row["api"]]
@@ -35,17 +35,22 @@ def record_callbacks(record, scenario, way, callbacks):
     assert sum(row["registered"] for row in rows) == registrations
     assert sum(row["fired"] for row in rows) == callbacks * ROUNDS
     assert sum(row["latency_ns"]["count"] for row in rows) == callbacks * ROUNDS
+    marks = [way, "chained" if way == "definition" else way]
+    fired = callbacks * ROUNDS // len(names)
+    expected = [(marks[index], name, fired) for index, name in enumerate(names)]
+    assert_named("core_callbacks.py", rows, expected)
     assert errors(recording) == []
     return recording
 
 
 def test_the_callback_after_one_that_raises_still_runs(record, way):
-    recording = record_callbacks(record, "raises", way, callbacks=2)
+    names = ["raises.<locals>.fail", "raises.<locals>.<lambda>"]
+    recording = record_callbacks(record, "raises", way, names, callbacks=2)
     assert recording.stdout.split() == ["raised", "after"] * ROUNDS
 
 
 def test_a_raw_pointer_arrives_unchanged(record, way):
-    recording = record_callbacks(record, "raw-pointer", way, callbacks=1)
+    recording = record_callbacks(record, "raw-pointer", way, ["append"], callbacks=1)
     assert recording.stdout.split() == ["True"] * ROUNDS
     if way != "host_launch":  # That one hands the driver a record of its own.
         pointer = int(re.search(r"^pointer (\d+)", recording.stderr, re.M)[1])
@@ -54,7 +59,8 @@ def test_a_raw_pointer_arrives_unchanged(record, way):
 
 
 def test_several_streams(record, way):
-    recording = record_callbacks(record, "streams", way, callbacks=3)
+    names = ["streams.<locals>.<genexpr>.<lambda>"]
+    recording = record_callbacks(record, "streams", way, names, callbacks=3)
     assert recording.stdout.split() == sorted("012" * ROUNDS)
     launches = events_of(recording.trace, "register" if way == "host_launch" else "launch")
     assert len({re.search(r"stream = (\w+)", line)[1] for line in launches} - {"0x0"}) == 3

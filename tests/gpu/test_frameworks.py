@@ -3,20 +3,26 @@
 import shutil
 
 import pytest
-from frameworks import PROGRAMS, command, errors, fired_by_api, record_unharmed
+from frameworks import PROGRAMS, assert_named, command, errors, fired_by_api, record_unharmed, shown
 from harness import run
+from pythons import mark_at
 
 
 def test_jax(record):
     recording = record_unharmed(record, command("jax", "jax_loop.py", "100"))
     registered, rejected, fired = recording.totals
     assert registered == fired >= 200 and rejected == 0
+    rows = recording.report["callbacks"]  # Some are registered by JAX's own threads.
+    marks = {mark_at(PROGRAMS / "jax_loop.py", row["site"]) for row in rows}
+    assert marks & {"put", "compute"}, shown(rows)
     assert errors(recording) == []
 
 
 def test_cupy(record):
     recording = record_unharmed(record, command("cupy", "cupy_callbacks.py"))
     assert fired_by_api(recording) == {"cudaLaunchHostFunc": 30, "cudaStreamAddCallback": 20}
+    expected = [("host", "on_host", 30), ("stream", "on_stream", 20)]
+    assert_named("cupy_callbacks.py", recording.report["callbacks"], expected)
     assert errors(recording) == []
 
 
@@ -28,6 +34,12 @@ def test_cuda_bindings(record):
         "cuLaunchHostFunc": 10,
         "cuStreamAddCallback": 10,
     }
+    expected = [
+        (f"{api}-{kind}", f"on_{kind}", 10)
+        for api in ("runtime", "driver")
+        for kind in ("host", "stream")
+    ]
+    assert_named("bindings_callbacks.py", recording.report["callbacks"], expected)
     assert errors(recording) == []
 
 

@@ -18,14 +18,14 @@ def graph_of(calls):
 
         definition = GraphDefinition()
         (function, options), *rest = calls
-        last = definition.callback(function, **options)
+        last = definition.callback(function, **options)  # @definition
         for function, options in rest:
             # On a host node, a property of the same name hides this method.
-            last = GraphNode.callback(last, function, **options)
+            last = GraphNode.callback(last, function, **options)  # @chained
         return definition.instantiate()
     builder = device.create_graph_builder().begin_building()
     for function, options in calls:
-        builder.callback(function, **options)
+        builder.callback(function, **options)  # @builder
     return builder.end_building().complete()
 
 
@@ -39,7 +39,7 @@ def run(*sequences):
                 graphs[index].launch(stream)
             else:
                 for function, options in sequences[index]:
-                    cuda.core.host_launch(stream, function, **options)
+                    cuda.core.host_launch(stream, function, **options)  # @host_launch
     for stream in streams:
         stream.sync()
     for graph in graphs:
