@@ -7,3 +7,7 @@ target_link_libraries(malloc-pairs sim_cuda)
 
 add_executable(kernel-launches kernel_launches.c)
 target_link_libraries(kernel-launches sim_cuda ${CMAKE_DL_LIBS})
+
+add_library(registrations MODULE registrations.c)
+set_target_properties(registrations PROPERTIES PREFIX "")
+target_link_libraries(registrations sim_cuda Threads::Threads)

@@ -5,12 +5,13 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import heap, launch, memory
+from bench import heap, launch, memory, python
 from bench.rig import ROOT, Figure, Rig
 
 BENCHMARKS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "heap": heap.measure,
     "launch": launch.measure,
+    "python": python.measure,
     "graph-memory": memory.graph_cycles,
 }
 
