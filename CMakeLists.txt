@@ -22,8 +22,9 @@ include_directories(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 add_subdirectory(src/preload)
 
 if(CBTRACE_SANITIZE)
+  # -O1 builds faster, but by itself has no tail calls, which some test programs are about.
   add_compile_options(-fsanitize=${CBTRACE_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
+                      -fno-omit-frame-pointer -O1 -foptimize-sibling-calls)
   add_link_options(-fsanitize=${CBTRACE_SANITIZE})
 endif()
 
@@ -43,8 +44,13 @@ if(BUILD_TESTING)
   add_subdirectory(tests/conformance)
   add_subdirectory(tests/apps)
   if(NOT CBTRACE_PRELOAD_ONLY)
-    add_subdirectory(tests/unit)
     add_subdirectory(tests/integration)
-    add_subdirectory(bench)
+    # The unit tests have one thread.
+    if(NOT CBTRACE_SANITIZE STREQUAL thread)
+      add_subdirectory(tests/unit)
+    endif()
+    if(NOT CBTRACE_SANITIZE)
+      add_subdirectory(bench)
+    endif()
   endif()
 endif()

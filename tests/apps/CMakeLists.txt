@@ -98,7 +98,7 @@ target_compile_options(rig_for_rust PRIVATE -fno-sanitize=all)
 
 find_program(RUSTC rustc)
 function(rust_app name source)
-  if(RUSTC)
+  if(RUSTC AND NOT CBTRACE_SANITIZE)
     add_custom_command(OUTPUT ${name} DEPENDS ${source} rig.rs rig_for_rust sim_cuda sim_cudart
       COMMAND ${RUSTC} --edition 2021 -g -C opt-level=1 $<$<BOOL:${CBTRACE_WERROR}>:-Dwarnings>
               -L ${CMAKE_CURRENT_BINARY_DIR} -l static=rig_for_rust
@@ -114,7 +114,7 @@ rust_app(closure-rust closure.rs)
 rust_app(sender-rust sender.rs)
 
 find_package(CUDAToolkit 13 QUIET)
-if(CUDAToolkit_FOUND)
+if(CUDAToolkit_FOUND AND NOT CBTRACE_SANITIZE)
   # For a GPU only: NVIDIA's static runtime cannot run on the simulated driver.
   app(callbacks-toolkit-static callbacks.c LINK sim_cuda CUDA::cudart_static stdc++)
   foreach(source IN LISTS graph_sources context_sources)
@@ -128,6 +128,6 @@ if(CUDAToolkit_FOUND)
 
   add_library(abi_check OBJECT abi_check.c)
   set_target_properties(abi_check PROPERTIES LINK_LIBRARIES CUDA::toolkit)
-else()
+elseif(NOT CUDAToolkit_FOUND)
   message(STATUS "No CUDA 13 toolkit: our declarations are not checked against its headers")
 endif()

@@ -1,5 +1,12 @@
-# pytest comes from PATH; scripts/test puts it there.
-add_test(NAME integration COMMAND pytest -q -n 4 -p no:cacheprovider
+# The command has one thread, so TSan leaves out its tests. The alarm is raised by the tracer.
+if(CBTRACE_SANITIZE STREQUAL thread)
+  file(GLOB left_out CONFIGURE_DEPENDS test_record*.py test_report*.py test_doctor.py test_bundle.py)
+  list(FILTER left_out EXCLUDE REGEX "/test_record_alarm.py$")
+  list(TRANSFORM left_out PREPEND --ignore=)
+endif()
+
+# pytest comes from PATH; scripts/test puts it there. The tests mostly sleep, hence the workers.
+add_test(NAME integration COMMAND pytest -q -n 6 ${left_out} -p no:cacheprovider
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(integration PROPERTIES LABELS integration TIMEOUT 900 ENVIRONMENT
   "CBTRACE_BUILD=${PROJECT_BINARY_DIR};CBTRACE_SANITIZE=${CBTRACE_SANITIZE}")
