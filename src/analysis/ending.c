@@ -13,11 +13,17 @@ static bool long_before(int64_t early_ns, int64_t late_ns) {
 }
 
 static const struct recorded_process *find_recorded(const struct recording *recording,
-                                                    uint32_t tag) {
-    for (guint i = 0; recording && i < recording->processes->len; i++)
-        if (g_array_index(recording->processes, struct recorded_process, i).tag == tag)
-            return &g_array_index(recording->processes, struct recorded_process, i);
-    return NULL;
+                                                    const struct process *process) {
+    const struct recorded_process *by_pid = NULL;
+    for (guint i = 0; recording && i < recording->processes->len; i++) {
+        const struct recorded_process *recorded =
+            &g_array_index(recording->processes, struct recorded_process, i);
+        if (recorded->tag && recorded->tag == process->tag)
+            return recorded;
+        if (!recorded->tag && recorded->pid && recorded->pid == process->pid)
+            by_pid = recorded;
+    }
+    return by_pid;
 }
 
 static bool went_silent(const struct process *process, const struct model *model,
@@ -50,7 +56,7 @@ void ending_settle(struct model *model, const struct recording *recording, int64
     int64_t lost_until_ns = recording && recording->incomplete ? INT64_MAX : model->lost_until_ns;
     for (guint i = 0; i < model->processes->len; i++) {
         struct process *process = model->processes->pdata[i];
-        const struct recorded_process *recorded = find_recorded(recording, process->tag);
+        const struct recorded_process *recorded = find_recorded(recording, process);
         delays_settle(process);
         process->blind_until_ns = MAX(process->blind_until_ns, lost_until_ns);
         if (recorded && !process->pid)

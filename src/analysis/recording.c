@@ -33,6 +33,7 @@ bool recording_save(const struct recording *recording, const char *folder, GErro
     if (recording->command)
         set_text(file, "command", recording->command);
     g_key_file_set_boolean(file, MAIN_GROUP, "incomplete", recording->incomplete);
+    g_key_file_set_boolean(file, MAIN_GROUP, "overwrites", recording->overwrites);
     for (guint i = 0; i < recording->notes->len; i++) {
         g_autofree char *key = g_strdup_printf("note%u", i + 1);
         set_text(file, key, recording->notes->pdata[i]);
@@ -44,6 +45,7 @@ bool recording_save(const struct recording *recording, const char *folder, GErro
         g_key_file_set_int64(file, group, "tag", process->tag);
         g_key_file_set_int64(file, group, "pid", process->pid);
         g_key_file_set_boolean(file, group, "still_running", process->still_running);
+        g_key_file_set_boolean(file, group, "cut_off", process->cut_off);
         g_key_file_set_int64(file, group, "signal", process->signal);
         g_key_file_set_int64(file, group, "died_ns", process->died_ns);
     }
@@ -61,10 +63,16 @@ static bool get_flag(GKeyFile *file, const char *group, const char *key, GError 
     return !*error && g_key_file_get_boolean(file, group, key, error);
 }
 
+/* For a key that older files lack. */
+static bool get_optional_flag(GKeyFile *file, const char *group, const char *key, GError **error) {
+    return g_key_file_has_key(file, group, key, NULL) && get_flag(file, group, key, error);
+}
+
 static struct recording *parse(GKeyFile *file, GError **error) {
     struct recording *recording = recording_new();
     recording->command = g_key_file_get_string(file, MAIN_GROUP, "command", NULL);
     recording->incomplete = get_flag(file, MAIN_GROUP, "incomplete", error);
+    recording->overwrites = get_optional_flag(file, MAIN_GROUP, "overwrites", error);
     for (guint i = 1;; i++) {
         g_autofree char *key = g_strdup_printf("note%u", i);
         char *note = g_key_file_get_string(file, MAIN_GROUP, key, NULL);
@@ -80,6 +88,7 @@ static struct recording *parse(GKeyFile *file, GError **error) {
         process.tag = (uint32_t)get_number(file, *group, "tag", error);
         process.pid = (int)get_number(file, *group, "pid", error);
         process.still_running = get_flag(file, *group, "still_running", error);
+        process.cut_off = get_optional_flag(file, *group, "cut_off", error);
         process.signal = (int)get_number(file, *group, "signal", error);
         process.died_ns = get_number(file, *group, "died_ns", error);
         g_array_append_val(recording->processes, process);

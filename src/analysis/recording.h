@@ -7,9 +7,10 @@
 #include <stdint.h>
 
 struct recorded_process {
-    uint32_t tag;
+    uint32_t tag; /* 0 if unknown: then the pid names it */
     int pid;
     bool still_running; /* when the recording ended */
+    bool cut_off;       /* it lived on, unrecorded */
     int signal;         /* that killed it; 0 if none, or unknown */
     int64_t died_ns;    /* CLOCK_REALTIME; 0 if unknown */
 };
@@ -19,6 +20,7 @@ struct recording {
     GArray *processes; /* struct recorded_process: each that used CUDA */
     GPtrArray *notes;  /* char *: sentences for every report, such as why the trace is empty */
     bool incomplete;   /* events may be missing uncounted: the daemon died, the disk filled */
+    bool overwrites;   /* the oldest may be gone uncounted: a flight recorder, a ring of files */
 };
 
 /* The caller owns a recording, and the recording owns its members. */
