@@ -14,5 +14,5 @@ foreach(row IN LISTS rows)
   add_test(NAME conformance.${scenario} COMMAND conformance ${scenario})
   set_tests_properties(conformance.${scenario} PROPERTIES TIMEOUT 60 LABELS conformance
     SKIP_RETURN_CODE 77
-    ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:sim_cuda>)
+    ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:sim_cuda>;TSAN_OPTIONS=atexit_sleep_ms=0")
 endforeach()
