@@ -27,6 +27,9 @@
  * A place is `OFFSET BUILD_ID PATH`: hexadecimal, `-` for no build id, and no path for no module.
  * One in Python is `=LINE FUNCTION FILE`; the frames are then all Python's. */
 #define NOTICE_STUCK "stuck"
+/* Just before a NOTICE_STUCK, if that callback waits for the GIL. DETAIL: 0, or as above for the
+ * thread that holds the GIL in a CUDA call, with an empty callback function. */
+#define NOTICE_GIL "gil"
 #define NOTICE_UNSTUCK "unstuck" /* DETAIL: the thread's id. It has returned after all */
 
 /* The other way round: "1" has the preload watch the heap from the start, "0" never. Unset, it

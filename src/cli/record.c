@@ -25,15 +25,24 @@ static int own_failure(const GError *error) {
     return STATUS_OWN_FAILURE;
 }
 
-static void tell_of_hang(const struct origin *origin, int pid, int thread, bool returned) {
-    if (returned)
+static char *about_gil(const struct hang_news *news) {
+    if (!news->holder_call)
+        return g_strdup(news->wants_gil ? ". It waits for the GIL" : "");
+    return g_strdup_printf(". It waits for the GIL, which thread %d holds in %s at %s",
+                           news->holder, news->holder_call->api, news->holder_call->site);
+}
+
+static void tell_of_hang(const struct hang_news *news) {
+    const struct origin *origin = news->origin;
+    g_autofree char *gil = about_gil(news);
+    if (news->returned)
         message_line(stderr, "cbtrace: callback %s has returned after all (process %d, thread %d)",
-                     origin->function, pid, thread);
+                     origin->function, news->pid, news->thread);
     else
         message_line(stderr,
                      "cbtrace: callback %s is stuck: it has not returned for a second (process %d, "
-                     "thread %d). It was given to %s at %s",
-                     origin->function, pid, thread, origin->api, origin->site);
+                     "thread %d). It was given to %s at %s%s",
+                     origin->function, news->pid, news->thread, origin->api, origin->site, gil);
 }
 
 static void conclude(struct session *session, const struct program *program, const char *folder) {

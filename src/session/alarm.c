@@ -21,6 +21,7 @@ struct listener {
     GHashTable *told;    /* the set of "PID PLACES" */
     GHashTable *hanging; /* "PID THREAD" -> struct origin */
     bool program_ended;
+    struct hang_news gil; /* from a notice that goes with its process's next one */
 };
 
 static void hear(struct listener *listener, const char *line) {
@@ -31,13 +32,23 @@ static void hear(struct listener *listener, const char *line) {
     int pid = (int)strtol(words[0], NULL, 10), thread = (int)strtol(words[2], &places, 10);
     g_autofree char *who = g_strdup_printf("%d %d", pid, thread);
     const struct origin *origin = g_hash_table_lookup(listener->hanging, who);
+    struct hang_news news = {.pid = pid};
+    if (listener->gil.pid == pid) {
+        news = listener->gil;
+        listener->gil.pid = 0;
+    }
     if (g_str_equal(words[1], NOTICE_UNSTUCK) && origin) {
-        listener->ring(origin, pid, thread, true);
+        listener->ring(&(struct hang_news){origin, pid, thread, .returned = true});
         g_hash_table_remove(listener->hanging, who);
+    } else if (g_str_equal(words[1], NOTICE_GIL)) {
+        origin = *places ? stuck_notice_name(listener->namer, places + 1) : NULL;
+        listener->gil = (struct hang_news){
+            .pid = pid, .wants_gil = true, .holder_call = origin, .holder = thread};
     } else if (g_str_equal(words[1], NOTICE_STUCK) && *places && !listener->program_ended &&
                g_hash_table_add(listener->told, g_strdup_printf("%d%s", pid, places))) {
-        origin = stuck_notice_name(listener->namer, places + 1);
-        listener->ring(origin, pid, thread, false);
+        news.origin = origin = stuck_notice_name(listener->namer, places + 1);
+        news.thread = thread;
+        listener->ring(&news);
         g_hash_table_insert(listener->hanging, g_steal_pointer(&who), (void *)origin);
     }
 }

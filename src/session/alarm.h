@@ -6,9 +6,17 @@
 #include "analysis/origin.h"
 #include <sys/types.h>
 
+struct hang_news {
+    const struct origin *origin;
+    int pid, thread;
+    bool returned, wants_gil;
+    const struct origin *holder_call; /* of the thread that has the GIL; NULL if unknown */
+    int holder;
+};
+
 /* Called in the child, which has only standard error: once for each callback and site of a process,
- * and again, with `returned`, if that run ends after all. The origin is lent. */
-typedef void alarm_bell(const struct origin *origin, int pid, int thread, bool returned);
+ * and again, with `returned`, if that run ends after all. The news is lent. */
+typedef void alarm_bell(const struct hang_news *news);
 
 struct alarm {
     pid_t pid;

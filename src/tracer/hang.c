@@ -5,9 +5,8 @@
 #include "tracer/clock.h"
 #include "tracer/thread.h"
 
-#define SUSPECT                                                                                    \
-    (500 * MILLISECOND) /* early, so that the facts are there if it is killed at 1 s               \
-                         */
+/* Early, so that the facts are there if it is killed at one second. */
+#define SUSPECT (500 * MILLISECOND)
 #define STUCK SECOND
 #define LONG_KNOWN (3 * SECOND) /* from then on it is described only every tenth beat */
 
@@ -16,6 +15,26 @@ struct round {
     bool in_full, describe;
 };
 
+static struct site_cache sites;
+
+static void tell(const char *word, int32_t tid, uint32_t site) {
+    char places[1900];
+    site_spell(site, places, sizeof places);
+    notice(word, "%d\t%s", tid, places);
+}
+
+/* The list of threads is locked, as this runs in a visit. */
+static void tell_gil_holder(void) {
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
+        const struct stack *stack = thread->calling;
+        if (stack && thread->calling_with_gil) {
+            tell(NOTICE_GIL, thread->tid, site_id(&sites, stack, NO_CALLEE));
+            return;
+        }
+    }
+    notice(NOTICE_GIL, "0");
+}
+
 static void tell_recorder(struct thread *thread, uint64_t id, uint32_t site, uint64_t age) {
     struct observed *seen = &thread->observed;
     if (seen->told_id && seen->told_id != id) {
@@ -23,9 +42,10 @@ static void tell_recorder(struct thread *thread, uint64_t id, uint32_t site, uin
         seen->told_id = 0;
     }
     if (id && age >= STUCK && !seen->told_id) {
-        char places[1900];
-        site_spell(site, places, sizeof places);
-        notice(NOTICE_STUCK, "%d\t%s", thread->tid, places);
+        uint64_t gil_since = thread->wants_gil_since;
+        if (gil_since && clock_now() - gil_since >= SUSPECT)
+            tell_gil_holder();
+        tell(NOTICE_STUCK, thread->tid, site);
         seen->told_id = id;
     }
 }
@@ -60,7 +80,6 @@ static void describe_wait(struct thread *thread, void *data) {
     uint64_t since = thread->calling_since;
     if (!stack || stack != thread->calling || since + 100 * MILLISECOND > round->now)
         return;
-    static struct site_cache sites;
     uint32_t site = site_id(&sites, stack, NO_CALLEE);
     lttng_ust_tracepoint(cbtrace, waiting, thread->tid, site, round->now - since,
                          thread->calling_with_gil);

@@ -67,3 +67,7 @@ void threads_each(void (*visit)(struct thread *, void *), void *data) {
         visit(thread, data);
     pthread_mutex_unlock(&lock);
 }
+
+const struct thread *threads_first(void) {
+    return threads;
+}

@@ -95,3 +95,6 @@ static inline const struct stack *thread_enter(struct thread *thread, const stru
 
 /* No thread can start or end meanwhile. */
 void threads_each(void (*visit)(struct thread *thread, void *data), void *data);
+
+/* Only for a visitor of threads_each. */
+const struct thread *threads_first(void);

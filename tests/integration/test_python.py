@@ -136,6 +136,7 @@ def test_a_gil_deadlock_names_the_holder_and_its_call(tmp_path, python):
     program = PROGRAMS / "gil.py"
     stdout, alarm, stuck = deadlock(tmp_path, python, program, "deadlock", LIBRARY)
     assert "callback starved " in alarm and place(program, "registers") in alarm
+    assert "holds in cudaDeviceSynchronize" in alarm and place(program, "holds") in alarm
     assert (stuck["kind"], stuck["function"]) == ("stuck", "starved")
     assert mark_at(program, stuck["site"]) == "registers"
     assert stuck["gil"]["waiting_ns"] > 0
