@@ -61,7 +61,8 @@ void tell_hold(struct story *story, uint64_t id, uint64_t holder, enum holder_ki
 void story_record(struct story *story, bool still_running, int signal) {
     if (!story->recording)
         story->recording = recording_new();
-    struct recorded_process process = {story->tag, 100, still_running, signal, 0};
+    struct recorded_process process = {
+        .tag = story->tag, .pid = 100, .still_running = still_running, .signal = signal};
     g_array_append_val(story->recording->processes, process);
 }
 

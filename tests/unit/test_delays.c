@@ -224,7 +224,8 @@ static void simulate(GRand *random, struct truth *truths, uint64_t count, struct
         thread_free_at[it->thread] = stream_free_at[stream] = it->spent;
         int fate = g_rand_int_range(random, 0, 5);
         it->measured = fate > 1;
-        PLAN(events, now, EVENT_SITE, .site = {id, 0, id, "cuLaunchHostFunc", {0}, {0}});
+        PLAN(events, now, EVENT_SITE,
+             .site = {.id = id, .function_offset = id, .api = "cuLaunchHostFunc"});
         PLAN(events, now, EVENT_REGISTER,
              .callback = {.id = id, .site = id, .stream = 0x10 + (uint64_t)stream});
         if (fate)

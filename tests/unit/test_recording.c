@@ -8,8 +8,11 @@ static struct recording *random_recording(GRand *random) {
     recording->incomplete = g_rand_boolean(random);
     for (int left = g_rand_int_range(random, 0, 4); left; left--) {
         g_ptr_array_add(recording->notes, random_text(random, 20));
-        struct recorded_process process = {g_rand_int(random), left, g_rand_boolean(random),
-                                           left + 8, (int64_t)g_rand_int(random) << 30};
+        struct recorded_process process = {.tag = g_rand_int(random),
+                                           .pid = left,
+                                           .still_running = g_rand_boolean(random),
+                                           .signal = left + 8,
+                                           .died_ns = (int64_t)g_rand_int(random) << 30};
         g_array_append_val(recording->processes, process);
     }
     return recording;
