@@ -3,47 +3,19 @@
 #include "session/deadline.h"
 #include "session/failure.h"
 #include "session/folder.h"
+#include "session/request.h"
 
-#include <fcntl.h>
 #include <lttng/lttng.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 #define SESSION_NAME "cbtrace"
 #define CHANNEL_NAME "callbacks"
-#define CLIENT_SOCKET "/client-lttng-sessiond"
 #define STILL_WRITING "its buffers could not be emptied"
 
 struct request {
-    const char *home;
     const char *folder;
     const struct buffers *buffers;
 };
-
-/* Set only in the child that makes a request. Such a child ends at once, so it frees nothing. */
-static struct sockaddr_un private_socket;
-
-/* For root and the `tracing` group liblttng-ctl goes to the system's daemon, and has no setting
- * against it. This definition comes before libc's. */
-int connect(int socket, __CONST_SOCKADDR_ARG address, socklen_t length) {
-    const struct sockaddr_un *wanted = address.__sockaddr_un__;
-    if (private_socket.sun_family && wanted->sun_family == AF_UNIX &&
-        g_str_has_suffix(wanted->sun_path, CLIENT_SOCKET))
-        return (int)syscall(SYS_connect, socket, &private_socket, sizeof private_socket);
-    return (int)syscall(SYS_connect, socket, wanted, length);
-}
-
-static void aim_at(const char *home) {
-    g_setenv("LTTNG_HOME", home, TRUE);
-    private_socket.sun_family = AF_UNIX;
-    g_snprintf(private_socket.sun_path, sizeof private_socket.sun_path, "%s/.lttng" CLIENT_SOCKET,
-               home);
-    /* The library prints its errors too, and the stream is the program's. */
-    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-}
 
 static int enable_events(const struct buffers *buffers) {
     /* Per process: with shared buffers, one killed as it writes would stall all the others. */
@@ -70,9 +42,8 @@ static int enable_events(const struct buffers *buffers) {
     return lttng_enable_event(handle, event, CHANNEL_NAME);
 }
 
-static const char *start(const void *argument) {
+static const char *start(const void *argument, G_GNUC_UNUSED void *answer) {
     const struct request *request = argument;
-    aim_at(request->home);
     struct lttng_session_descriptor *session =
         lttng_session_descriptor_local_create(SESSION_NAME, request->folder);
     if (!session)
@@ -85,9 +56,7 @@ static const char *start(const void *argument) {
 }
 
 /* The library's own wait sleeps 200 ms at a time. */
-static const char *stop(const void *argument) {
-    const struct request *request = argument;
-    aim_at(request->home);
+static const char *stop(G_GNUC_UNUSED const void *argument, G_GNUC_UNUSED void *answer) {
     gint64 deadline = deadline_in(DEADLINE_SECONDS / 2);
     int result = lttng_stop_tracing_no_wait(SESSION_NAME);
     if (result < 0 && result != -LTTNG_ERR_TRACE_ALREADY_STOPPED)
@@ -100,14 +69,14 @@ static const char *stop(const void *argument) {
 
 bool control_start(const char *home, const char *folder, const struct buffers *buffers,
                    GError **error) {
-    return deadline_run(start, &(struct request){home, folder, buffers}, error);
+    return request_run(home, start, &(struct request){folder, buffers}, NULL, 0, error);
 }
 
 bool control_finish(const char *home, const char *folder, GError **error) {
     for (;;) {
         g_autoptr(GError) failure = NULL;
         uint64_t before = folder_size(folder);
-        if (deadline_run(stop, &(struct request){.home = home}, &failure))
+        if (request_run(home, stop, NULL, NULL, 0, &failure))
             return true;
         /* A slow disk is waited for as long as the trace grows. */
         if (strcmp(failure->message, STILL_WRITING) != 0 || folder_size(folder) == before)

@@ -11,6 +11,7 @@
 
 #define DAEMON_NAME "lttng-sessiond"
 #define LOG_NAME "log"
+#define DETACHED_SCRATCH ".lttng/cbtrace"
 #define LOG_EXCERPT 400
 
 static char **with_path(char **environment, const char *name, const char *folder,
@@ -20,8 +21,8 @@ static char **with_path(char **environment, const char *name, const char *folder
 }
 
 /* From nothing, since the caller's LD_PRELOAD and LTTNG_ settings are meant for other processes. */
-static char **daemon_environment(const char *home, const char *bundle) {
-    g_autofree char *preload = layout_preload_path(LAYOUT_DAEMON_PRELOAD, home);
+static char **daemon_environment(const char *home, const char *scratch, const char *bundle) {
+    g_autofree char *preload = layout_preload_path(LAYOUT_DAEMON_PRELOAD, scratch);
     char **environment = g_environ_setenv(NULL, "LD_PRELOAD", preload, TRUE);
     environment = g_environ_setenv(environment, "LTTNG_HOME", home, TRUE);
     if (bundle) {
@@ -44,15 +45,21 @@ static char *find_installed(void) {
     return found;
 }
 
-static void explain(struct daemon *daemon, const char *program, enum keeper_start result,
+static char *read_log(const char *scratch) {
+    g_autofree char *path = g_build_filename(scratch, LOG_NAME, NULL);
+    char *text;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+static void explain(const char *scratch, const char *program, enum keeper_start result,
                     GError **error) {
     if (result == KEEPER_NO_PROCESS) {
         session_fail(error, "cannot start %s: %s; check `ulimit -u` and `ulimit -n`", program,
                      g_strerror(errno));
-        folder_remove(daemon->home);
+        folder_remove(scratch);
         return;
     }
-    g_autofree char *log = daemon_log(daemon);
+    g_autofree char *log = read_log(scratch);
     g_strdelimit(g_strstrip(log), "\n", ' ');
     session_fail(error, "%s %s%s%s; check that lttng-tools 2.13 is properly installed", program,
                  result == KEEPER_DAEMON_ENDED
@@ -61,30 +68,49 @@ static void explain(struct daemon *daemon, const char *program, enum keeper_star
                  *log ? ": " : "", log + MAX(strlen(log), LOG_EXCERPT) - LOG_EXCERPT);
 }
 
-bool daemon_start(struct daemon *daemon, GError **error) {
+/* `scratch` is a folder of our own. It is the home too, unless the daemon is to be detached. */
+static bool launch(struct keeper *keeper, const char *home, const char *scratch, GError **error) {
+    bool detached = home != scratch;
     g_autofree char *bundle = layout_path(LAYOUT_BUNDLED_LTTNG);
     bool bundled = g_file_test(bundle, G_FILE_TEST_IS_DIR);
     g_autofree char *program =
         bundled ? g_build_filename(bundle, DAEMON_NAME, NULL) : find_installed();
-    if (!program)
+    if (!program) {
+        folder_remove(scratch);
         return session_fail(error, DAEMON_NAME " is not in PATH; install the package lttng-tools");
-    daemon->home = folder_make_private(error);
-    if (!daemon->home)
-        return false;
+    }
 
     /* An empty folder to load sessions from, in place of the user's and the system's. */
-    g_autofree char *no_sessions = g_build_filename(daemon->home, "sessions", NULL);
+    g_autofree char *no_sessions = g_build_filename(scratch, "sessions", NULL);
     mkdir(no_sessions, 0700);
     char *command[] = {program, "--no-kernel", "--sig-parent", "--load", no_sessions, NULL};
-    g_auto(GStrv) environment = daemon_environment(daemon->home, bundled ? bundle : NULL);
-    g_autofree char *log = g_build_filename(daemon->home, LOG_NAME, NULL);
+    g_auto(GStrv) environment = daemon_environment(home, scratch, bundled ? bundle : NULL);
+    if (detached)
+        environment = g_environ_setenv(environment, DAEMON_DETACHED_MARK, "1", TRUE);
+    g_autofree char *log = g_build_filename(scratch, LOG_NAME, NULL);
     enum keeper_start result =
-        keeper_start(&daemon->keeper, command, environment, log, daemon->home);
-    if (result == KEEPER_READY)
+        keeper_start(keeper, command, environment, log, detached ? NULL : scratch);
+    if (result != KEEPER_READY)
+        explain(scratch, program, result, error);
+    if (result != KEEPER_READY || detached)
+        keeper_dismiss(keeper);
+    return result == KEEPER_READY;
+}
+
+bool daemon_start(struct daemon *daemon, GError **error) {
+    daemon->home = folder_make_private(error);
+    if (daemon->home && launch(&daemon->keeper, daemon->home, daemon->home, error))
         return true;
-    explain(daemon, program, result, error);
-    daemon_stop(daemon);
+    g_clear_pointer(&daemon->home, g_free);
     return false;
+}
+
+bool daemon_detach(const char *home, GError **error) {
+    g_autofree char *scratch = g_build_filename(home, DETACHED_SCRATCH, NULL);
+    folder_remove(scratch);
+    mkdir(scratch, 0700);
+    struct keeper keeper;
+    return launch(&keeper, home, scratch, error);
 }
 
 void daemon_stop(struct daemon *daemon) {
@@ -93,7 +119,10 @@ void daemon_stop(struct daemon *daemon) {
 }
 
 char *daemon_log(const struct daemon *daemon) {
-    g_autofree char *path = g_build_filename(daemon->home, LOG_NAME, NULL);
-    char *text;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+    return read_log(daemon->home);
+}
+
+char *daemon_detached_log(const char *home) {
+    g_autofree char *scratch = g_build_filename(home, DETACHED_SCRATCH, NULL);
+    return read_log(scratch);
 }

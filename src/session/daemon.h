@@ -18,3 +18,9 @@ void daemon_stop(struct daemon *daemon);
 
 /* All that it and its consumer have printed; the caller frees it. */
 char *daemon_log(const struct daemon *daemon);
+
+/* Starts one that outlives the caller, in a home that exists and has no daemon. It leads a process
+ * group, and has this variable in its environment. */
+#define DAEMON_DETACHED_MARK "CBTRACE_DETACHED"
+bool daemon_detach(const char *home, GError **error);
+char *daemon_detached_log(const char *home);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -67,8 +68,14 @@ int fchown(int file, uid_t owner, gid_t group) {
     return owner == ORDINARY_USER ? 0 : (int)syscall(SYS_fchown, file, owner, group);
 }
 
-/* A user's daemons all share one page, to wake the programs that started before them. Ours start
- * after it, and a page that root left under the id above would lock that user's daemon out. */
+/* It clears its mask, and makes traces and sockets for the group too. */
+mode_t umask(mode_t mask) {
+    return (mode_t)syscall(SYS_umask, mask | S_IRWXG | S_IRWXO);
+}
+
+/* A user's daemons all share one page, to wake the programs that started before them. A page that
+ * root left under the id above would lock that user's daemon out, so wait_page.c does the waking.
+ */
 int shm_open(const char *name, int flags, mode_t mode) {
     if (strstr(name, "lttng-ust-wait"))
         return memfd_create("lttng-ust-wait", MFD_CLOEXEC);

@@ -33,9 +33,12 @@ static void keep_only(int line, const char *log) {
     closefrom(LINE + 1);
 }
 
-static _Noreturn void become_daemon(char **command, char **environment) {
+static _Noreturn void become_daemon(char **command, char **environment, bool kept) {
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* should the keeper be killed too */
+    if (kept)
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* should the keeper be killed too */
+    else if (chdir("/") != 0)             /* the caller's folder may want to be unmounted */
+        perror("/");
     /* The consumer holds several descriptors for each CPU of each traced process. No more
      * than that, as the daemon's children close every possible one as they start. */
     struct rlimit files;
@@ -92,7 +95,7 @@ static _Noreturn void keep(char **command, char **environment, const char *folde
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* the consumer can outlive the daemon */
     pid_t daemon = fork();
     if (daemon == 0)
-        become_daemon(command, environment);
+        become_daemon(command, environment, folder != NULL);
     if (daemon < 0)
         perror("fork");
     else
@@ -100,10 +103,13 @@ static _Noreturn void keep(char **command, char **environment, const char *folde
 
     char state = (char)(daemon > 0 ? await_ready(daemon) : KEEPER_DAEMON_ENDED);
     send(LINE, &state, 1, MSG_NOSIGNAL);
+    if (!folder && state == KEEPER_READY)
+        _exit(0);
     bool parent_died = recv(LINE, &state, 1, 0) != 1;
     if (daemon > 0)
         end_daemon(daemon, parent_died);
-    folder_remove(folder);
+    if (folder)
+        folder_remove(folder);
     _exit(0);
 }
 

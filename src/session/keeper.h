@@ -18,6 +18,7 @@ enum keeper_start {
 };
 
 /* Starts `command`, which must send its parent SIGUSR1 once ready, with its output going to `log`.
+ * With a NULL `folder` the keeper leaves once the daemon is ready, and the daemon lives on.
  * Arguments are borrowed. Whatever the result, call keeper_dismiss. */
 enum keeper_start keeper_start(struct keeper *keeper, char **command, char **environment,
                                const char *log, const char *folder);

@@ -1,0 +1,42 @@
+/* Running processes as /proc shows them, and what keeps each from a daemon. Any thread. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum reach {
+    REACH_CONNECTED,
+    REACH_NO_CUDA_YET, /* has the preload, and joins at its first CUDA call */
+    REACH_SILENT,      /* nothing is in its way, but it has not connected */
+    REACH_GONE,
+    REACH_NO_PRELOAD,
+    REACH_OTHER_USER,
+    REACH_CONTAINER,
+    REACH_NO_HOME,
+    REACH_OTHER_HOME,
+};
+
+struct candidate {
+    int pid;
+    int inner_pid; /* in its own namespace: the one that LTTng and the trace know */
+    unsigned user;
+    char *program; /* any bytes */
+    char *home;    /* its LTTNG_HOME, or NULL */
+    bool preloaded, has_tracer, has_driver;
+    enum reach reach; /* never REACH_CONNECTED: only a daemon can say that */
+};
+
+/* With a NULL `home`, it is judged against its own. The caller owns the result. */
+struct candidate *candidate_examine(int pid, const char *home);
+void candidate_free(struct candidate *candidate);
+
+/* Those in `pids` (int) or, if that is NULL or empty, all with the preload or the CUDA driver.
+ * The caller owns the array. */
+GPtrArray *candidates_find(const GArray *pids, const char *home);
+
+/* One line: the process, whether it is reached, and if not the cause and the cure. It may hold any
+ * bytes. The caller frees it. */
+char *candidate_describe(const struct candidate *candidate);
+
+/* A variable as the process was started with it, or NULL. The caller frees it. */
+char *candidate_variable(int pid, const char *name);

@@ -1,0 +1,193 @@
+#include "session/resident.h"
+
+#include "session/daemon.h"
+#include "session/deadline.h"
+#include "session/failure.h"
+#include "session/request.h"
+#include "session/wait_page.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <lttng/lttng.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#define LONGEST_HOME 75 /* LTTng's sockets lie below it */
+#define LOCK_SECONDS 60
+#define RETRY_SECONDS 7 /* a program that found no daemon twice sleeps for 5 */
+#define MOST_CONNECTED 4096
+
+char *resident_path(const char *home, const char *name) {
+    return g_build_filename(home, ".lttng", name, NULL);
+}
+
+char *resident_find_home(const GArray *pids, GError **error) {
+    g_autofree char *home = NULL;
+    for (unsigned i = 0; pids && i < pids->len; i++) {
+        struct candidate *candidate = candidate_examine(g_array_index(pids, int, i), home);
+        bool in_reach = candidate->reach <= REACH_SILENT;
+        g_autofree char *line = candidate_describe(candidate);
+        if (!in_reach)
+            session_fail(error, "%s%s", line, candidate->reach == REACH_OTHER_HOME ? " alone" : "");
+        else if (!home)
+            home = g_strdup(candidate->home);
+        candidate_free(candidate);
+        if (!in_reach)
+            return NULL;
+    }
+    if (!home)
+        home = g_strdup(g_getenv(g_getenv("LTTNG_HOME") ? "LTTNG_HOME" : "HOME"));
+    if (home && home[0] == '/' && strlen(home) <= LONGEST_HOME)
+        return g_steal_pointer(&home);
+    session_fail(error,
+                 "LTTng cannot use '%s' as its home; give cbtrace and the program one LTTNG_HOME, "
+                 "an absolute path of at most %d characters",
+                 home ? home : "", LONGEST_HOME);
+    return NULL;
+}
+
+static bool take_lock(const struct resident *resident) {
+    gint64 deadline = deadline_in(LOCK_SECONDS);
+    while (flock(resident->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        if (!deadline_nap(deadline))
+            return false;
+    return true;
+}
+
+bool resident_open(struct resident *resident, const char *home, GError **error) {
+    g_autofree char *folder = resident_path(home, NULL);
+    g_autofree char *path = resident_path(home, "cbtrace.lock");
+    *resident = (struct resident){.lock = -1};
+    if (g_mkdir_with_parents(folder, 0700) == 0)
+        resident->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    if (resident->lock < 0)
+        return session_fail(error,
+                            "cannot write in %s: %s; give cbtrace and the program an LTTNG_HOME "
+                            "that they can write",
+                            folder, g_strerror(errno));
+    if (!take_lock(resident)) {
+        close(resident->lock);
+        return session_fail(error, "another cbtrace command has held %s for %d seconds; end it",
+                            path, LOCK_SECONDS);
+    }
+    resident->home = g_strdup(home);
+    return true;
+}
+
+void resident_unlock(struct resident *resident) {
+    flock(resident->lock, LOCK_UN);
+}
+
+void resident_close(struct resident *resident) {
+    close(resident->lock);
+    g_clear_pointer(&resident->home, g_free);
+}
+
+/* The id of the process that listens, which is 0 if we cannot see it; or -1. */
+static pid_t listener(const char *home) {
+    g_autofree char *path = resident_path(home, "client-lttng-sessiond");
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    g_strlcpy(address.sun_path, path, sizeof address.sun_path);
+    int line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    struct ucred peer = {.pid = -1};
+    if (connect(line, (struct sockaddr *)&address, sizeof address) == 0)
+        getsockopt(line, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    else if (errno == EAGAIN)
+        peer.pid = 0;
+    close(line);
+    return peer.pid;
+}
+
+bool resident_listens(const char *home) {
+    return listener(home) >= 0;
+}
+
+static const char *count_sessions(G_GNUC_UNUSED const void *argument, void *answer) {
+    struct lttng_session *sessions;
+    int *count = answer;
+    *count = lttng_list_sessions(&sessions);
+    return request_failure(*count);
+}
+
+bool resident_start(struct resident *resident, GError **error) {
+    pid_t daemon = listener(resident->home);
+    if (daemon < 0)
+        return daemon_detach(resident->home, error);
+    int count;
+    g_autoptr(GError) failure = NULL;
+    return request_run(resident->home, count_sessions, NULL, &count, sizeof count, &failure) ||
+           session_fail(error, "lttng-sessiond (process %d) fails: %s; continue it or end it",
+                        daemon, failure->message);
+}
+
+/* The answer ends with a 0. */
+static const char *list_connected(G_GNUC_UNUSED const void *argument, void *answer) {
+    struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST};
+    struct lttng_event *events;
+    int count = lttng_list_tracepoints(lttng_create_handle(NULL, &domain), &events);
+    int *pids = answer;
+    for (int i = 0, found = 0; i < count && found < MOST_CONNECTED; i++)
+        if (!strcmp(events[i].name, "cbtrace:process"))
+            pids[found++] = events[i].pid;
+    return request_failure(count);
+}
+
+/* Returns whether any is still awaited. */
+static bool mark_connected(GPtrArray *candidates, const int *connected) {
+    bool awaited = false;
+    for (unsigned i = 0; i < candidates->len; i++) {
+        struct candidate *candidate = candidates->pdata[i];
+        /* One that set its home after it started is connected against appearances. */
+        for (const int *pid = connected; *pid; pid++)
+            if (*pid == candidate->pid ||
+                (*pid == candidate->inner_pid && candidate->reach == REACH_SILENT))
+                candidate->reach = REACH_CONNECTED;
+        if (candidate->reach == REACH_SILENT && kill(candidate->pid, 0) != 0)
+            candidate->reach = REACH_GONE;
+        awaited |= candidate->reach == REACH_SILENT;
+    }
+    return awaited;
+}
+
+GPtrArray *resident_reach(const struct resident *resident, const GArray *pids, GError **error) {
+    g_autoptr(GPtrArray) candidates = candidates_find(pids, resident->home);
+    gint64 deadline = deadline_in(RETRY_SECONDS);
+    for (;; g_usleep(50 * G_TIME_SPAN_MILLISECOND)) {
+        wait_page_set(true); /* each time: the end of a daemon in another home clears it */
+        int connected[MOST_CONNECTED + 1];
+        if (!request_run(resident->home, list_connected, NULL, connected, sizeof connected,
+                         error)) {
+            g_prefix_error(error, "lttng-sessiond did not list its processes: ");
+            return NULL;
+        }
+        if (!mark_connected(candidates, connected) || !deadline_nap(deadline))
+            return g_steal_pointer(&candidates);
+    }
+}
+
+void resident_retire(struct resident *resident) {
+    if (!take_lock(resident))
+        return;
+    pid_t daemon = listener(resident->home);
+    if (daemon < 0)
+        wait_page_set(false);
+    g_autofree char *mark = daemon > 0 ? candidate_variable(daemon, DAEMON_DETACHED_MARK) : NULL;
+    int count;
+    if (!mark || !request_run(resident->home, count_sessions, NULL, &count, sizeof count, NULL) ||
+        count)
+        return;
+    wait_page_set(false);
+    /* It holds no events, and takes over half a second to end by itself. */
+    kill(-daemon, SIGKILL);
+    gint64 deadline = deadline_in(DEADLINE_SECONDS);
+    while (resident_listens(resident->home) && deadline_nap(deadline))
+        ;
+    g_autofree char *pid_file = resident_path(resident->home, "lttng-sessiond.pid");
+    unlink(pid_file);
+}
