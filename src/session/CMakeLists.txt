@@ -1,7 +1,7 @@
 pkg_check_modules(LTTNG_CTL REQUIRED IMPORTED_TARGET lttng-ctl)
 
 add_library(session STATIC alarm.c buffers.c control.c daemon.c deadline.c executable.c failure.c
-                           folder.c keeper.c layout.c outcome.c program.c session.c stuck_notice.c
+                           folder.c keeper.c layout.c outcome.c program.c relay.c session.c stuck_notice.c
                            trial.c witness.c
                            candidate.c request.c resident.c wait_page.c)
 target_link_libraries(session PUBLIC analysis PkgConfig::GLIB
