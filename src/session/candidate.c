@@ -87,6 +87,11 @@ void candidate_free(struct candidate *candidate) {
     g_free(candidate);
 }
 
+bool candidate_may_connect(const struct candidate *candidate) {
+    return candidate->has_tracer &&
+           (candidate->reach == REACH_SILENT || candidate->reach == REACH_NO_HOME);
+}
+
 GPtrArray *candidates_find(const GArray *pids, const char *home) {
     GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
     for (unsigned i = 0; pids && i < pids->len; i++)

@@ -30,6 +30,10 @@ struct candidate {
 struct candidate *candidate_examine(int pid, const char *home);
 void candidate_free(struct candidate *candidate);
 
+/* It uses CUDA, and nothing known is in its way. A process that sets its title wipes out the
+ * variables that /proc shows, so one that seems to have no home counts. */
+bool candidate_may_connect(const struct candidate *candidate);
+
 /* Those in `pids` (int) or, if that is NULL or empty, all with the preload or the CUDA driver.
  * The caller owns the array. */
 GPtrArray *candidates_find(const GArray *pids, const char *home);

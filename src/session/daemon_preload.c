@@ -2,6 +2,7 @@
  * away from all that LTTng shares across a machine. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -71,6 +72,10 @@ int fchown(int file, uid_t owner, gid_t group) {
 /* It clears its mask, and makes traces and sockets for the group too. */
 mode_t umask(mode_t mask) {
     return (mode_t)syscall(SYS_umask, mask | S_IRWXG | S_IRWXO);
+}
+
+int chmod(const char *path, mode_t mode) {
+    return fchmodat(AT_FDCWD, path, mode & S_IRWXU, 0);
 }
 
 /* A user's daemons all share one page, to wake the programs that started before them. A page that

@@ -31,7 +31,7 @@ char *resident_find_home(const GArray *pids, GError **error) {
     g_autofree char *home = NULL;
     for (unsigned i = 0; pids && i < pids->len; i++) {
         struct candidate *candidate = candidate_examine(g_array_index(pids, int, i), home);
-        bool in_reach = candidate->reach <= REACH_SILENT;
+        bool in_reach = candidate->reach <= REACH_SILENT || candidate_may_connect(candidate);
         g_autofree char *line = candidate_describe(candidate);
         if (!in_reach)
             session_fail(error, "%s%s", line, candidate->reach == REACH_OTHER_HOME ? " alone" : "");
@@ -150,7 +150,7 @@ static bool mark_connected(GPtrArray *candidates, const int *connected) {
                 candidate->reach = REACH_CONNECTED;
         if (candidate->reach == REACH_SILENT && kill(candidate->pid, 0) != 0)
             candidate->reach = REACH_GONE;
-        awaited |= candidate->reach == REACH_SILENT;
+        awaited |= candidate_may_connect(candidate);
     }
     return awaited;
 }

@@ -1,0 +1,93 @@
+/* `snapshot` and `stop`, which differ only in whether the recording goes on. */
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "session/standing.h"
+
+#include <getopt.h>
+
+struct command {
+    const char *name, *purpose;
+    char *(*take)(struct resident *resident, const struct bookmark *bookmark, GError **error);
+};
+
+static int failure(const GError *error) {
+    message_line(stderr, "cbtrace: %s", error->message);
+    return 1;
+}
+
+static int no_recording(const char *home) {
+    message_line(stderr,
+                 "cbtrace: no recording runs in the LTTNG_HOME %s; begin one with `cbtrace start`, "
+                 "or name a recorded process with --pid",
+                 home);
+    return 1;
+}
+
+static int take(const struct command *command, const GArray *pids) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *found = resident_find_home(pids, &error);
+    if (!found)
+        return failure(error);
+    g_autofree char *home = pids->len ? g_strdup(found) : bookmark_follow(found);
+    struct resident resident;
+    if (!resident_open(&resident, home, &error))
+        return failure(error);
+    g_autoptr(bookmark_t) bookmark = bookmark_load(home);
+    g_autofree char *trace = bookmark ? command->take(&resident, bookmark, &error) : NULL;
+    resident_close(&resident);
+    if (!bookmark)
+        return no_recording(home);
+
+    bool reported = trace && (bookmark->relayed || report_summary(trace, stdout));
+    if (trace)
+        message_line(stdout, "the trace is in %s", trace);
+    fflush(stdout);
+    return error ? failure(error) : !reported;
+}
+
+static int run(const struct command *command, int argc, char **argv) {
+    static const struct option options[] = {
+        {"pid", required_argument, NULL, 'P'}, {"help", no_argument, NULL, 'h'}, {0}};
+    g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(int));
+    const char *bad = NULL;
+    for (int option; !bad && (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;) {
+        if (option == 'h') {
+            printf("Usage: cbtrace %s [--pid PID]\n\n%s\n\n"
+                   "  --pid PID   the recording in this process's LTTNG_HOME, not in ours\n",
+                   command->name, command->purpose);
+            return 0;
+        }
+        if (option != 'P' || !add_pid_argument(pids, optarg))
+            bad = argv[optind - 1];
+    }
+    if (!bad && optind == argc)
+        return take(command, pids);
+    message_line(stderr, "cbtrace %s: bad argument '%s'; see `cbtrace %s --help`", command->name,
+                 bad ? bad : argv[optind], command->name);
+    return 2;
+}
+
+bool add_pid_argument(GArray *pids, const char *text) {
+    guint64 number;
+    if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &number, NULL))
+        return false;
+    int pid = (int)number;
+    g_array_append_val(pids, pid);
+    return true;
+}
+
+int command_snapshot(int argc, char **argv) {
+    static const struct command snapshot = {"snapshot",
+                                            "Saves what `cbtrace start` has recorded so far in a "
+                                            "folder of its own, and prints a short\n"
+                                            "report. The recording goes on.",
+                                            standing_snapshot};
+    return run(&snapshot, argc, argv);
+}
+
+int command_stop(int argc, char **argv) {
+    static const struct command stop = {
+        "stop", "Ends the recording that `cbtrace start` began, and prints a short report.",
+        standing_stop};
+    return run(&stop, argc, argv);
+}

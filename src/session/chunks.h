@@ -1,0 +1,11 @@
+/* The snapshots in a recording's folder, and the closed chunks they are made of. Any thread. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Makes the first unused `snapshot-N`, for its owner only. The caller frees the path. */
+char *chunks_next_snapshot(const char *recording, GError **error);
+
+/* Gives the snapshot every closed chunk: as hard links, or by moving them. */
+bool chunks_share(const char *recording, const char *snapshot, bool move, GError **error);

@@ -1,0 +1,208 @@
+#include "session/standing.h"
+
+#include "analysis/recording.h"
+#include "session/chunks.h"
+#include "session/daemon.h"
+#include "session/failure.h"
+#include "session/folder.h"
+
+#include <string.h>
+#include <sys/statvfs.h>
+
+#define DAEMON_DIED "lttng-sessiond died, or the session was destroyed, during the recording"
+
+/* Before the events are taken: a process that ends after that leaves no exit in them. */
+static struct recording *take_stock(const char *home, const struct bookmark *bookmark) {
+    struct recording *recording = recording_new();
+    recording->overwrites = bookmark->flight || bookmark->ring;
+    g_autoptr(GPtrArray) candidates = candidates_find(bookmark->pids, home);
+    for (unsigned i = 0; i < candidates->len; i++) {
+        const struct candidate *candidate = candidates->pdata[i];
+        struct recorded_process process = {.pid = candidate->inner_pid, .still_running = true};
+        if (candidate_may_connect(candidate))
+            g_array_append_val(recording->processes, process);
+    }
+    return recording;
+}
+
+static void note_loss(struct recording *recording, const char *cause) {
+    recording->incomplete = true;
+    g_ptr_array_add(recording->notes, g_strdup_printf("The trace may lack events: %s.", cause));
+}
+
+/* The daemon tells of a failed write, or of its consumer's death, only in its log. */
+static void note_faults(struct recording *recording, const char *home, const char *folder) {
+    g_autofree char *log = daemon_detached_log(home);
+    struct statvfs disk;
+    if (statvfs(folder, &disk) == 0 && disk.f_blocks && !disk.f_bavail)
+        note_loss(recording, "the disk filled up. Free some space, or use --max-size");
+    else if (strstr(log, "Error in write"))
+        note_loss(recording, "a write failed. Check the disk and `ulimit -f`");
+    else if (strstr(log, "thread_consumer_management"))
+        note_loss(recording, "lttng-consumerd, which writes the trace, died. Record again");
+    else if (strstr(log, "Error creating UST channel"))
+        note_loss(recording, "a process got no buffers. Enlarge /dev/shm, or raise `ulimit -n`");
+}
+
+/* Frees the recording. The top folder is a trace too: that of all its snapshots. */
+static bool save(struct recording *recording, const struct bookmark *bookmark, const char *folder,
+                 GError **error) {
+    bool saved = bookmark->relayed || (recording_save(recording, bookmark->destination, error) &&
+                                       (!folder || recording_save(recording, folder, error)));
+    recording_free(recording);
+    return saved;
+}
+
+static bool unanswered(const char *home, const GError *failure, GError **error) {
+    return session_fail(error,
+                        "the lttng-sessiond of %s failed: %s. The recording stands. Try again; "
+                        "first continue the daemon or the relay if it is frozen, or else kill the "
+                        "daemon, and `cbtrace stop` keeps what was written",
+                        home, failure->message);
+}
+
+static bool is_alive(const char *home, bool *alive, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    *alive = false;
+    return !resident_listens(home) || standing_exists(home, alive, &failure) ||
+           unanswered(home, failure, error);
+}
+
+static void abandon(const char *home, const struct bookmark *bookmark) {
+    struct recording *recording = take_stock(home, bookmark);
+    note_loss(recording, DAEMON_DIED);
+    save(recording, bookmark, NULL, NULL);
+    bookmark_remove(home);
+}
+
+bool standing_make_way(struct resident *resident, char **abandoned, GError **error) {
+    g_autoptr(bookmark_t) bookmark = bookmark_load(resident->home);
+    bool alive;
+    if (!bookmark)
+        return true;
+    if (!is_alive(resident->home, &alive, error))
+        return false;
+    if (alive)
+        return session_fail(error, "a recording to %s already runs; end it with `cbtrace stop`",
+                            bookmark->destination);
+    abandon(resident->home, bookmark);
+    *abandoned = g_strdup(bookmark->destination);
+    return true;
+}
+
+char *standing_destination(const struct standing_setup *setup) {
+    if (!setup->relay)
+        return g_strdup(setup->folder);
+    g_autofree char *url = relay_url(setup->relay);
+    g_autofree char *path = relay_trace_path(setup->relay);
+    return g_strdup_printf("%s on the relay %s", path, url);
+}
+
+bool standing_start(struct resident *resident, const struct standing_setup *setup, GError **error) {
+    g_autofree char *destination = standing_destination(setup);
+    struct bookmark bookmark = {destination, setup->relay, setup->plan.in_memory,
+                                setup->plan.events.file_size, (GArray *)setup->pids};
+    /* First, so that `stop` can end the session even if this command is killed. */
+    if (!bookmark_save(&bookmark, resident->home, error))
+        return false;
+    g_autoptr(GError) failure = NULL;
+    if (standing_create(resident->home, setup, &failure)) {
+        save(take_stock(resident->home, &bookmark), &bookmark, NULL, NULL);
+        return true;
+    }
+    bookmark_remove(resident->home);
+    g_autofree char *cure = setup->relay ? relay_cure(setup->relay) : NULL;
+    return session_fail(error, "lttng-sessiond did not start recording: %s. %s", failure->message,
+                        cure ? cure : "Run `cbtrace doctor`");
+}
+
+static bool take_events(const char *home, const struct bookmark *bookmark, const char *folder,
+                        GError **error) {
+    g_autoptr(GError) failure = NULL;
+    if (!(bookmark->flight ? standing_copy_memory(home, folder, &failure)
+                           : standing_rotate(home, &failure)))
+        return unanswered(home, failure, error);
+    /* Each rotation starts a new ring, so the closed one leaves the recording. */
+    return bookmark->flight || bookmark->relayed ||
+           chunks_share(bookmark->destination, folder, bookmark->ring, error);
+}
+
+static char *snapshot(const char *home, const struct bookmark *bookmark, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    if (!standing_describe(home, &failure)) {
+        unanswered(home, failure, error);
+        return NULL;
+    }
+    g_autofree char *folder = bookmark->relayed
+                                  ? g_strdup(bookmark->destination)
+                                  : chunks_next_snapshot(bookmark->destination, error);
+    if (!folder)
+        return NULL;
+    struct recording *recording = take_stock(home, bookmark);
+    if (!take_events(home, bookmark, folder, error)) {
+        recording_free(recording);
+        if (!bookmark->relayed && !folder_size(folder))
+            folder_remove(folder);
+        return NULL;
+    }
+    note_faults(recording, home, folder);
+    return save(recording, bookmark, folder, error) ? g_steal_pointer(&folder) : NULL;
+}
+
+char *standing_snapshot(struct resident *resident, const struct bookmark *bookmark,
+                        GError **error) {
+    bool alive;
+    if (!is_alive(resident->home, &alive, error))
+        return NULL;
+    if (alive)
+        return snapshot(resident->home, bookmark, error);
+    session_fail(error, DAEMON_DIED "; `cbtrace stop` keeps what was written");
+    return NULL;
+}
+
+/* Sets `unsaved` where the session may end all the same. */
+static char *finish_files(const char *home, const struct bookmark *bookmark, GError **unsaved,
+                          GError **error) {
+    g_autoptr(GError) failure = NULL;
+    bool described = standing_describe(home, &failure);
+    struct recording *recording = take_stock(home, bookmark);
+    if (!described || !standing_halt(home, &failure)) {
+        recording_free(recording);
+        unanswered(home, failure, error);
+        return NULL;
+    }
+    note_faults(recording, home, bookmark->destination);
+    save(recording, bookmark, NULL, unsaved);
+    return g_strdup(bookmark->destination);
+}
+
+char *standing_stop(struct resident *resident, const struct bookmark *bookmark, GError **error) {
+    const char *home = resident->home;
+    bool alive;
+    if (!is_alive(home, &alive, error))
+        return NULL;
+    if (!alive) {
+        abandon(home, bookmark);
+        resident_retire(resident);
+        session_fail(error, DAEMON_DIED "; %s holds what was written before",
+                     bookmark->destination);
+        return folder_size(bookmark->destination) && !bookmark->flight
+                   ? g_strdup(bookmark->destination)
+                   : NULL;
+    }
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) unsaved = NULL;
+    g_autofree char *folder = bookmark->flight ? snapshot(home, bookmark, error)
+                                               : finish_files(home, bookmark, &unsaved, error);
+    if (!folder)
+        return NULL;
+    if (!standing_destroy(home, &failure)) {
+        unanswered(home, failure, error);
+        return NULL;
+    }
+    bookmark_remove(home);
+    resident_retire(resident);
+    if (unsaved)
+        g_propagate_error(error, g_steal_pointer(&unsaved));
+    return g_steal_pointer(&folder);
+}

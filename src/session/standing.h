@@ -1,0 +1,24 @@
+/* A recording of running processes, which stands from `start` to `stop` with no process of ours.
+ * The caller has opened `resident`. For a single-threaded caller, as it forks. */
+#pragma once
+
+#include "session/bookmark.h"
+#include "session/resident.h"
+#include "session/standing_control.h"
+
+/* Fails if one runs. One whose daemon has died is closed, and `abandoned` is then set to its
+ * destination, which the caller frees. */
+bool standing_make_way(struct resident *resident, char **abandoned, GError **error);
+
+/* The folder, or the place on the relay in words. The caller frees it. */
+char *standing_destination(const struct standing_setup *setup);
+
+/* Needs a daemon: see resident_start. */
+bool standing_start(struct resident *resident, const struct standing_setup *setup, GError **error);
+
+/* The new folder, or the place on the relay. The caller frees it. */
+char *standing_snapshot(struct resident *resident, const struct bookmark *bookmark, GError **error);
+
+/* The same. After a failure the recording still stands, unless its daemon is dead; if events are
+ * left of it, there is then both a result and an error. */
+char *standing_stop(struct resident *resident, const struct bookmark *bookmark, GError **error);

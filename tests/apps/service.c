@@ -1,0 +1,97 @@
+/* A service that takes orders on its input, one a line, and answers each with "done". It uses CUDA
+ * from its first order on, and ends with its input. */
+#include "delay_rig.h"
+#include <stdbool.h>
+
+static _Atomic int stuck;
+static CUgraphExec executable;
+
+static void on_work(void *context) {
+    free(context);
+}
+
+static void on_node(void *unused) {
+    (void)unused;
+}
+
+static void on_behind(void *unused) {
+    (void)unused;
+}
+
+static void on_release(void *unused) {
+    (void)unused;
+}
+
+static void on_deadlock(void *unused) {
+    (void)unused;
+    for (stuck = 1;;)
+        pause();
+}
+
+static void work(int count) {
+    for (int i = 0; i < count; i++) {
+        CUDA_OK(cudaLaunchHostFunc(rig_streams[0], on_work, malloc(48))); /* @work */
+        if (i % 500 == 499)
+            rig_drain();
+    }
+    rig_drain();
+}
+
+static void build(void) {
+    CUgraph graph;
+    CUgraphNode node;
+    CUDA_HOST_NODE_PARAMS parameters = {on_node, NULL};
+    CUDA_OK(cuGraphCreate(&graph, 0));
+    CUDA_OK(cuGraphAddHostNode(&node, graph, NULL, 0, &parameters)); /* @node */
+    CUDA_OK(cuGraphInstantiateWithFlags(&executable, graph, 0));
+}
+
+static void launch(int count) {
+    for (int i = 0; i < count; i++)
+        CUDA_OK(cuGraphLaunch(executable, rig_streams[0]));
+    rig_drain();
+}
+
+static void hang(int behind) {
+    static int payload;
+    CUuserObject object;
+    CUDA_OK(
+        cuUserObjectCreate(&object, &payload, on_release, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
+    CUDA_OK(cudaLaunchHostFunc(rig_streams[0], on_deadlock, NULL)); /* @stuck */
+    await_count(&stuck, 1);
+    for (int i = 0; i < behind; i++)
+        CUDA_OK(cudaLaunchHostFunc(rig_streams[0], on_behind, NULL));
+    usleep(1200000);
+}
+
+/* Another context has a callback thread of its own, so this works beside a hang. */
+static void move_on(void) {
+    new_context();
+    for (int i = 0; i < 2; i++)
+        rig_streams[i] = new_stream(CU_STREAM_NON_BLOCKING);
+}
+
+int main(void) {
+    char line[64];
+    for (bool started = false; fgets(line, sizeof line, stdin); started = true) {
+        int count = (int)strtol(line + strcspn(line, " "), NULL, 10);
+        line[strcspn(line, " \n")] = '\0';
+        if (!started)
+            rig_start();
+        if (!strcmp(line, "work"))
+            work(count);
+        else if (!strcmp(line, "build"))
+            build();
+        else if (!strcmp(line, "launch"))
+            launch(count);
+        else if (!strcmp(line, "hang"))
+            hang(count);
+        else if (!strcmp(line, "move-on"))
+            move_on();
+        else
+            CHECK(!"a known order");
+        puts("done");
+        fflush(stdout);
+    }
+    return 0;
+}

@@ -1,0 +1,26 @@
+"""A JAX loop that already runs is recorded twice, and prints the same as untraced."""
+
+from frameworks import PROGRAMS, SHARE_THE_GPU, command, errors, shown
+from harness import finish, run
+from pythons import mark_at
+
+
+def test_jax_is_started_snapshotted_and_stopped_twice(host):
+    words = command("jax", "jax_service.py")
+    service = host.service(*words, env=SHARE_THE_GPU)
+    printed = service.order("step")
+    for mode in ([], ["--flight", "64M"]):
+        assert f"reached process {service.pid} " in host.cbtrace("start", *mode).stdout
+        for taking in ("snapshot", "stop"):
+            printed += service.order("step")
+            recording = host.take(taking)
+            rows = recording.report["callbacks"]
+            marks = {mark_at(PROGRAMS / "jax_service.py", row["site"]) for row in rows}
+            assert marks & {"put", "compute"}, shown(rows)
+            assert recording.totals[2] >= 200
+            assert errors(recording) == []
+    ended = finish(service.child)
+    assert ended.returncode == 0, ended.stderr
+    bare = run(*words, stdin="step\n" * 5, env=SHARE_THE_GPU)
+    assert bare.returncode == 0, bare.stderr
+    assert printed + ended.stdout == bare.stdout

@@ -1,0 +1,102 @@
+"""Commands out of turn, bad input, and a daemon that is another's, dead or frozen."""
+
+import os
+import signal
+from contextlib import ExitStack
+
+import pytest
+from harness import CBTRACE, PREFIX, report_of, run, wait_until
+from rigs import Relay, held_ports
+
+
+@pytest.mark.parametrize(
+    "words, cause",
+    [
+        ("start --flight 12Q", "a size looks like"),
+        ("start --max-size 99999999999T", "a size looks like"),
+        ("start --flight", "a value must follow"),
+        ("start --pid -3", "a process id is a number"),
+        ("start --flight 1M --max-size 1M", "does not go with"),
+        ("start --relay ftp://127.0.0.1", "a relay looks like"),
+        ("start ./app", "cbtrace record"),
+        ("stop now", "bad argument 'now'"),
+    ],
+)
+def test_bad_usage(host, words, cause):
+    assert cause in host.cbtrace(*words.split(), status=2).stderr
+    assert list(host.home.iterdir()) == []
+
+
+def test_commands_out_of_turn_lose_nothing(host, tmp_path):
+    for command in ("snapshot", "stop"):
+        assert "no recording runs" in host.cbtrace(command, status=1).stderr
+    assert "no process was reached" in host.cbtrace("start", "-o", tmp_path / "one").stdout
+    host.service().order("work 10")
+    refused = host.cbtrace("start", "-o", tmp_path / "two", status=1)
+    assert "already runs" in refused.stderr and not (tmp_path / "two").exists()
+    assert host.take("stop").totals == (10, 0, 10)
+
+
+def test_a_session_that_is_not_ours_lives_on(host):
+    def lttng(*words):
+        env = {
+            "LTTNG_HOME": host.home,
+            "PATH": f"{PREFIX}/bin:{os.environ['PATH']}",
+            "LD_PRELOAD": PREFIX / "lib/cbtrace/libcbtrace-daemon.so",  # keeps root in that home
+        }
+        ran = run("lttng", "--no-sessiond", *words, env=env)
+        assert ran.returncode == 0, ran.stderr
+        return ran.stdout
+
+    host.cbtrace("start")
+    lttng("create", "theirs", "--no-output")
+    host.service().order("work 10")
+    assert host.take("stop").totals == (10, 0, 10)
+    assert "theirs" in lttng("list")
+
+
+def test_a_relay_gets_the_events(host, tmp_path):
+    with Relay(tmp_path) as relay:
+        host.cbtrace("start", "--relay", relay.url)
+        service = host.service()
+        for command, fired in (("snapshot", 10), ("stop", 20)):
+            service.order("work 10")
+            place = host.cbtrace(command).stdout.removeprefix("the trace is in ").split()[0]
+            report = report_of(relay.output / place)
+            assert (report["totals"]["fired"], report["findings"]) == (fired, [])
+
+
+def test_an_absent_relay_leaves_nothing(host):
+    with ExitStack() as stack:
+        url = "net://127.0.0.1:{}:{}".format(*held_ports(stack, 2))
+        assert "lttng-relayd" in host.cbtrace("start", "--relay", url, status=1).stderr
+    wait_until(lambda: not host.daemons(), "the daemon to go")
+    assert "no recording runs" in host.cbtrace("stop", status=1).stderr
+
+
+def test_a_dead_daemon_is_reported_and_the_next_start_works(host):
+    host.cbtrace("start")
+    service = host.service()
+    service.order("work 10")
+    host.take("snapshot")
+    host.signal_daemons(signal.SIGKILL)
+    wait_until(lambda: not host.daemons(), "the daemon to die")
+    service.order("work 5")
+    assert "died" in host.cbtrace("snapshot", status=1).stderr
+    stopped = host.take("stop", status=1)
+    assert stopped.totals == (10, 0, 10) and stopped.findings() == []
+    assert run(CBTRACE, "report", "--fail-on", "lost", stopped.trace).returncode == 1
+    host.cbtrace("start")
+    service.order("work 3")
+    assert host.take("stop").totals == (3, 0, 3)
+
+
+def test_a_frozen_daemon_keeps_its_recording(host):
+    host.cbtrace("start")
+    service = host.service()
+    service.order("work 10")
+    host.signal_daemons(signal.SIGSTOP)
+    assert "The recording stands" in host.cbtrace("stop", status=1).stderr
+    service.order("work 5")
+    host.signal_daemons(signal.SIGCONT)
+    assert host.take("stop").totals == (15, 0, 15)
