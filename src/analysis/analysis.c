@@ -3,32 +3,66 @@
 #include "analysis/ending.h"
 #include "analysis/error.h"
 #include "analysis/inventory.h"
+#include "analysis/reader/salvage.h"
+#include "analysis/relayed.h"
+#include "analysis/vanished.h"
 #include "tracepoints/format.h"
 #include <inttypes.h>
 
-static bool read_trace(struct reader *reader, const struct trace *trace, struct model *model,
-                       GError **error) {
-    if (!reader_read(reader, trace->folders, model, error))
-        return false;
+static bool check_format(const struct reading *reading, GError **error) {
+    const struct model *model = reading->model;
     if (model->format <= TRACE_FORMAT)
         return true;
     g_set_error(error, ANALYSIS_ERROR, ANALYSIS_ERROR_NEWER_FORMAT,
                 "the trace in %s has format %" PRIu64 ", and this cbtrace reads up to format %d. "
                 "Report on it with the cbtrace that recorded it, or a newer one",
-                (const char *)trace->folders->pdata[0], model->format, TRACE_FORMAT);
+                (const char *)reading->folders->pdata[0], model->format, TRACE_FORMAT);
     return false;
 }
 
-static int64_t session_end(const GPtrArray *traces, const GPtrArray *models, const char *session) {
+/* A trace that cannot be read is an error only if there is no other to report on. */
+static bool check_readings(const GPtrArray *readings, GError **error) {
+    guint failures = 0;
+    for (guint i = 0; i < readings->len; i++) {
+        const struct reading *reading = readings->pdata[i];
+        if (!check_format(reading, error))
+            return false;
+        failures += reading->failure != NULL;
+    }
+    if (!failures || failures < readings->len)
+        return true;
+    const struct reading *first = readings->pdata[0];
+    reader_blame(first->folders->pdata[0], first->failure, error);
+    return false;
+}
+
+static void tell_of_damage(struct result *result, const struct reading *reading) {
+    for (guint i = 0; i < reading->notes->len; i++)
+        result_note(result, reading->notes->pdata[i]);
+    if (!reading->failure)
+        return;
+    g_autofree char *note = g_strdup_printf(
+        "The trace in %s cannot be read (%s) and was left out. If it was copied, copy it again.",
+        (const char *)reading->folders->pdata[0], reading->failure);
+    result_note(result, note);
+    result->incomplete = true;
+}
+
+static int64_t session_end(const GPtrArray *traces, const GPtrArray *readings,
+                           const char *session) {
     int64_t end_ns = NEVER;
     for (guint i = 0; i < traces->len; i++)
         if (g_str_equal(((const struct trace *)traces->pdata[i])->session, session))
-            end_ns = MAX(end_ns, ((const struct model *)models->pdata[i])->end_ns);
+            end_ns = MAX(end_ns, ((const struct reading *)readings->pdata[i])->model->end_ns);
     return end_ns;
 }
 
-static struct result *conclude(const struct inventory *inventory, const GPtrArray *models) {
+static struct result *conclude(const struct inventory *inventory, const GPtrArray *readings,
+                               struct name_store *names) {
     struct result *result = result_new();
+    namer_adopt(result->namer, names);
+    relayed_join(inventory, readings, result);
+    vanished_note(inventory, readings, result);
     for (guint i = 0; i < inventory->recordings->len; i++)
         result_add_recording(result, inventory->recordings->pdata[i]);
     for (guint i = 0; i < inventory->hollow->len; i++) {
@@ -39,28 +73,40 @@ static struct result *conclude(const struct inventory *inventory, const GPtrArra
         result_note(result, note);
         result->incomplete = true;
     }
-    for (guint i = 0; i < models->len; i++) {
+    for (guint i = 0; i < readings->len; i++) {
+        const struct reading *reading = readings->pdata[i];
+        tell_of_damage(result, reading);
         const struct trace *trace = inventory->traces->pdata[i];
-        ending_settle(models->pdata[i], trace->recording,
-                      session_end(inventory->traces, models, trace->session));
-        result_add_model(result, models->pdata[i]);
+        ending_settle(reading->model, trace->recording,
+                      session_end(inventory->traces, readings, trace->session));
+        result_add_model(result, reading->model);
     }
     result_finish(result);
     return result;
 }
 
-struct result *analyse(const char *const *folders, GError **error) {
+struct result *analyse(const char *const *folders, struct naming naming, enum group_by by,
+                       GError **error) {
     struct reader *reader = reader_new(error);
     if (!reader)
         return NULL;
-    struct inventory *inventory = inventory_take(reader, folders, error);
-    g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)model_free);
-    bool read = inventory;
-    for (guint i = 0; read && i < inventory->traces->len; i++) {
-        g_ptr_array_add(models, model_new());
-        read = read_trace(reader, inventory->traces->pdata[i], models->pdata[i], error);
+    struct name_store *names = name_store_new(naming.symbols);
+    struct inventory *inventory = inventory_take(names, folders, error);
+    g_autoptr(GPtrArray) readings = g_ptr_array_new_with_free_func((GDestroyNotify)reading_free);
+    for (guint i = 0; inventory && i < inventory->traces->len; i++)
+        g_ptr_array_add(readings,
+                        reading_new(((struct trace *)inventory->traces->pdata[i])->folders, by));
+    bool read =
+        inventory && salvage_all(reader, readings, error) && check_readings(readings, error);
+    struct result *result = read ? conclude(inventory, readings, names) : NULL;
+    g_autoptr(GError) unsaved = NULL;
+    if (!result) {
+        name_store_free(names);
+    } else if (naming.keep_in && !name_store_save(names, naming.keep_in, &unsaved)) {
+        g_autofree char *note = g_strdup_printf(
+            "The names were not kept with the trace (%s), so keep the binaries.", unsaved->message);
+        result_note(result, note);
     }
-    struct result *result = read ? conclude(inventory, models) : NULL;
     g_clear_pointer(&inventory, inventory_free);
     reader_free(reader);
     return result;

@@ -3,5 +3,11 @@
 
 #include "analysis/result.h"
 
+struct naming {
+    const char *const *symbols; /* more folders to find binaries in; ends with NULL, or is NULL */
+    const char *keep_in;        /* a folder to leave the names in; NULL to write nothing */
+};
+
 /* `folders` ends with NULL. The caller owns the result. */
-struct result *analyse(const char *const *folders, GError **error);
+struct result *analyse(const char *const *folders, struct naming naming, enum group_by by,
+                       GError **error);

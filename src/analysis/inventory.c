@@ -1,14 +1,15 @@
 #include "analysis/inventory.h"
 
 #include "analysis/error.h"
+#include "analysis/reader/metadata.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 struct search {
-    struct reader *reader;
+    struct name_store *names;
     struct inventory *inventory;
-    GHashTable *by_name; /* struct trace, by what reader_identify() calls it */
+    GHashTable *by_name; /* struct trace, by the name in its metadata */
     GHashTable *visited; /* real path -> whether anything was found there */
 };
 
@@ -26,21 +27,35 @@ void inventory_free(struct inventory *inventory) {
     g_free(inventory);
 }
 
-static bool add_chunk(struct search *search, const char *folder, const struct recording *recording,
-                      GError **error) {
-    g_autofree char *name = reader_identify(search->reader, folder, error);
-    if (!name)
-        return false;
-    struct trace *trace = g_hash_table_lookup(search->by_name, name);
+static void add_chunk(struct search *search, const char *folder,
+                      const struct recording *recording) {
+    struct metadata metadata = metadata_load(folder);
+    struct trace *trace = g_hash_table_lookup(search->by_name, metadata.name);
     if (!trace) {
         trace = g_new(struct trace, 1);
         /* LTTng puts the per-process traces of one session side by side. */
         *trace = (struct trace){g_ptr_array_new_with_free_func(g_free), recording,
                                 g_path_get_dirname(folder)};
         g_ptr_array_add(search->inventory->traces, trace);
-        g_hash_table_insert(search->by_name, g_steal_pointer(&name), trace);
+        g_hash_table_insert(search->by_name, g_strdup(metadata.name), trace);
     }
     g_ptr_array_add(trace->folders, g_strdup(folder));
+    metadata_clear(&metadata);
+}
+
+/* Whether the folder is, or was, that of a trace. */
+static bool take_trace(struct search *search, const char *folder,
+                       const struct recording *recording) {
+    g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
+    g_autofree char *index = g_build_filename(folder, "index", NULL);
+    struct stat status;
+    bool described = stat(metadata, &status) == 0 && S_ISREG(status.st_mode);
+    if (described && status.st_size > 0)
+        add_chunk(search, folder, recording);
+    else if (described || (recording && g_file_test(index, G_FILE_TEST_IS_DIR)))
+        g_ptr_array_add(search->inventory->hollow, g_strdup(folder));
+    else
+        return false;
     return true;
 }
 
@@ -92,22 +107,15 @@ static bool visit(struct search *search, const char *path, const struct recordin
         g_ptr_array_add(search->inventory->recordings, own);
         recording = own;
     }
-    g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
-    struct stat status;
-    if (stat(metadata, &status) == 0 && S_ISREG(status.st_mode)) {
-        found = true;
-        if (status.st_size == 0)
-            g_ptr_array_add(search->inventory->hollow, g_strdup(folder));
-        else if (!add_chunk(search, folder, recording, error))
-            return false;
-    }
+    name_store_load(search->names, folder);
+    found |= take_trace(search, folder, recording);
     for (guint i = 0; i < subfolders->len && !*error; i++)
         found |= visit(search, subfolders->pdata[i], recording, error);
     g_hash_table_insert(search->visited, g_steal_pointer(&folder), GINT_TO_POINTER(found));
     return found;
 }
 
-struct inventory *inventory_take(struct reader *reader, const char *const *folders,
+struct inventory *inventory_take(struct name_store *names, const char *const *folders,
                                  GError **error) {
     struct inventory *inventory = g_new(struct inventory, 1);
     inventory->traces = g_ptr_array_new_with_free_func(trace_free);
@@ -115,7 +123,7 @@ struct inventory *inventory_take(struct reader *reader, const char *const *folde
     inventory->hollow = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct search search = {reader, inventory, by_name, visited};
+    struct search search = {names, inventory, by_name, visited};
     GError *fault = NULL;
     for (; *folders && !fault; folders++)
         if (!visit(&search, *folders, NULL, &fault) && !fault)

@@ -2,8 +2,8 @@
  * points to. One thread at a time. */
 #pragma once
 
-#include "analysis/reader/reader.h"
 #include "analysis/recording.h"
+#include "analysis/symbols/name_store.h"
 
 struct trace {
     GPtrArray *folders;                /* char *: its chunks */
@@ -14,9 +14,11 @@ struct trace {
 struct inventory {
     GPtrArray *traces;     /* struct trace */
     GPtrArray *recordings; /* struct recording */
-    GPtrArray *hollow;     /* char *: folders of traces whose metadata was never written */
+    GPtrArray *hollow;     /* char *: folders of traces whose metadata is empty or gone */
 };
 
-/* `folders` ends with NULL. Each must hold something; what two of them share counts once. */
-struct inventory *inventory_take(struct reader *reader, const char *const *folders, GError **error);
+/* `folders` ends with NULL. Each must hold something; what two of them share counts once.
+ * The names kept beside the traces go into `names`. */
+struct inventory *inventory_take(struct name_store *names, const char *const *folders,
+                                 GError **error);
 void inventory_free(struct inventory *inventory);

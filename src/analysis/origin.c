@@ -8,6 +8,7 @@
 #define TAIL_CALL "(a tail call, as at the end of a callback)"
 
 struct namer {
+    struct name_store *store;  /* may be NULL */
     GHashTable *binaries;      /* by build id and path */
     GHashTable *python_frames; /* by line, function and file */
     GHashTable *origins;       /* by all that defines a site */
@@ -26,7 +27,7 @@ static void origin_free(void *data) {
 }
 
 struct namer *namer_new(void) {
-    struct namer *namer = g_new(struct namer, 1);
+    struct namer *namer = g_new0(struct namer, 1);
     namer->binaries =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)binary_close);
     namer->python_frames =
@@ -39,7 +40,12 @@ void namer_free(struct namer *namer) {
     g_hash_table_unref(namer->origins);
     g_hash_table_unref(namer->binaries);
     g_hash_table_unref(namer->python_frames);
+    g_clear_pointer(&namer->store, name_store_free);
     g_free(namer);
+}
+
+void namer_adopt(struct namer *namer, struct name_store *store) {
+    namer->store = store;
 }
 
 static struct binary *binary_of(struct namer *namer, const struct process *process,
@@ -49,7 +55,8 @@ static struct binary *binary_of(struct namer *namer, const struct process *proce
         module ? g_strconcat(module->build_id, " ", module->path, NULL) : g_strdup("");
     struct binary *binary = g_hash_table_lookup(namer->binaries, key);
     if (!binary) {
-        binary = module ? binary_open(module->path, module->build_id) : binary_open(NULL, NULL);
+        binary = module ? binary_open(module->path, module->build_id, namer->store)
+                        : binary_open(NULL, NULL, NULL);
         g_hash_table_insert(namer->binaries, g_steal_pointer(&key), binary);
     }
     return binary;

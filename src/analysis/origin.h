@@ -25,6 +25,10 @@ struct namer;
 
 struct namer *namer_new(void);
 void namer_free(struct namer *namer);
+
+/* The namer then owns the store. Call it before any site is named. */
+void namer_adopt(struct namer *namer, struct name_store *store);
+
 const struct origin *namer_name(struct namer *namer, const struct process *process,
                                 const struct site *site);
 

@@ -14,13 +14,15 @@
 #define STATUS_TROUBLE 2
 
 static const char usage[] =
-    "Usage: cbtrace report [--format FORMAT] [--only PART] [-o FILE]\n"
-    "                      [--fail-on CONDITION]... [--suppress FILE]... TRACE...\n\n"
+    "Usage: cbtrace report [--format FORMAT] [--only PART] [-o FILE] [--symbols DIR]...\n"
+    "                      [--by GROUP] [--fail-on CONDITION]... [--suppress FILE]... TRACE...\n\n"
     "Shows the findings and each callback's latency. A TRACE is a folder made by `cbtrace record`\n"
     "or by an LTTng session; several are merged.\n\n"
     "  --format FORMAT    %s; the first is the default\n"
     "  --only PART        latency (the table) or leaks (the findings)\n"
+    "  --by GROUP         add the figures of each host, rank, process, device or stream\n"
     "  -o, --output FILE  write there, not to standard output\n"
+    "  --symbols DIR      look there too for the traced binaries and their debug files\n"
     "  --fail-on CONDITION\n"
     "                     exit 1 on errors, warnings, lost (events), a kind of finding such as\n"
     "                     not-freed, or a bound such as 'p99>2ms' or 'run.max>0.5s'\n"
@@ -30,9 +32,11 @@ static const char usage[] =
 struct request {
     const struct report_format *format;
     enum report_part parts;
+    enum group_by by;
     const char *output;
     GArray *conditions; /* struct condition */
     GPtrArray *rules;   /* struct rule */
+    GPtrArray *symbols; /* char *: folders, borrowed */
     bool help;
 };
 
@@ -60,12 +64,27 @@ static char *choose_part(struct request *request, const char *name) {
     return NULL;
 }
 
+static char *choose_group(struct request *request, const char *name) {
+    for (request->by = BY_HOST; group_by_name(request->by); request->by++)
+        if (strcmp(name, group_by_name(request->by)) == 0)
+            return NULL;
+    return g_strdup_printf("cannot group by '%s'; use host, rank, process, device or stream", name);
+}
+
 static char *add_condition(struct request *request, const char *text) {
     struct condition condition;
     g_autofree char *complaint = condition_parse(text, &condition);
     if (complaint)
         return g_strdup_printf("bad --fail-on '%s': %s", text, complaint);
     g_array_append_val(request->conditions, condition);
+    return NULL;
+}
+
+static char *add_symbols(struct request *request, char *folder) {
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return g_strdup_printf("'%s' is no folder; give --symbols the one that holds the binary",
+                               folder);
+    g_ptr_array_add(request->symbols, folder);
     return NULL;
 }
 
@@ -76,6 +95,8 @@ static char *parse(int argc, char **argv, struct request *request) {
         {"output", required_argument, NULL, 'o'},
         {"fail-on", required_argument, NULL, 'c'},
         {"suppress", required_argument, NULL, 's'},
+        {"symbols", required_argument, NULL, 'y'},
+        {"by", required_argument, NULL, 'b'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -85,10 +106,14 @@ static char *parse(int argc, char **argv, struct request *request) {
             complaint = choose_format(request, optarg);
         else if (flag == 'p')
             complaint = choose_part(request, optarg);
+        else if (flag == 'b')
+            complaint = choose_group(request, optarg);
         else if (flag == 'c')
             complaint = add_condition(request, optarg);
         else if (flag == 's')
             complaint = rules_load(request->rules, optarg);
+        else if (flag == 'y')
+            complaint = add_symbols(request, optarg);
         else if (flag == 'o')
             request->output = optarg;
         else if (flag == 'h')
@@ -111,9 +136,10 @@ static bool wants_colour(FILE *out) {
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-static struct result *read_traces(const char *const *folders) {
+static struct result *read_traces(const char *const *folders, struct naming naming,
+                                  enum group_by by) {
     g_autoptr(GError) error = NULL;
-    struct result *result = analyse(folders, &error);
+    struct result *result = analyse(folders, naming, by, &error);
     if (!result)
         message_line(stderr, "cbtrace report: %s", error->message);
     return result;
@@ -150,8 +176,12 @@ static int judge(const GArray *conditions, const struct result *result) {
 int command_report(int argc, char **argv) {
     g_autoptr(GArray) conditions = g_array_new(FALSE, FALSE, sizeof(struct condition));
     g_autoptr(GPtrArray) rules = rules_new();
-    struct request request = {
-        .format = report_formats, .parts = PART_ALL, .conditions = conditions, .rules = rules};
+    g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+    struct request request = {.format = report_formats,
+                              .parts = PART_ALL,
+                              .conditions = conditions,
+                              .rules = rules,
+                              .symbols = symbols};
     g_autofree char *complaint = parse(argc, argv, &request);
     if (complaint) {
         message_line(stderr, "cbtrace report: %s; see `cbtrace report --help`", complaint);
@@ -162,7 +192,9 @@ int command_report(int argc, char **argv) {
         printf(usage, names);
         return 0;
     }
-    struct result *result = read_traces((const char *const *)argv + optind);
+    g_ptr_array_add(symbols, NULL);
+    struct naming naming = {.symbols = (const char *const *)symbols->pdata};
+    struct result *result = read_traces((const char *const *)argv + optind, naming, request.by);
     if (!result)
         return STATUS_TROUBLE;
     suppress_findings(result, rules);
@@ -172,7 +204,8 @@ int command_report(int argc, char **argv) {
 }
 
 bool report_summary(const char *trace_folder, FILE *out) {
-    struct result *result = read_traces((const char *const[]){trace_folder, NULL});
+    struct result *result = read_traces((const char *const[]){trace_folder, NULL},
+                                        (struct naming){.keep_in = trace_folder}, BY_NOTHING);
     if (!result)
         return false;
     struct report_options options = {.parts = PART_ALL, .summary_of = trace_folder};

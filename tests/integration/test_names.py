@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from harness import APPS, also_on_gpu, line_of, report_of, stripped, unsanitized
+from harness import APPS, CBTRACE, also_on_gpu, line_of, report_of, run, stripped, unsanitized
 
 pytestmark = also_on_gpu
 
@@ -42,6 +42,35 @@ def test_a_rebuilt_program_gets_offsets_and_no_wrong_names(record, tmp_path):
     recording = record(program, "flood")
     assert recording.row("on_host")["fired"] == 1000
     shutil.copy(APPS / "callbacks-O0", program)
+    assert report_of(recording.trace)["callbacks"] == recording.report["callbacks"]
+    (recording.trace / "names.ini").unlink()
     (row,) = report_of(recording.trace)["callbacks"]
     assert re.fullmatch(r"service\+0x[0-9a-f]+", row["function"])
     assert re.fullmatch(r"service\+0x[0-9a-f]+", row["site"])
+
+
+def test_a_moved_trace_keeps_its_names_or_says_which_binary_it_needs(record, tmp_path):
+    program = shutil.copy(APPS / "callbacks", tmp_path / "service")
+    recording = record(program, "flood")
+    named = recording.report["callbacks"]
+    assert named[0]["function"] == "on_host"
+    build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", program).stdout)[1]
+    program.unlink()
+    moved = recording.trace.rename(tmp_path / "moved")
+    assert report_of(moved)["callbacks"] == named
+
+    (moved / "names.ini").unlink()
+    wrong = tmp_path / "wrong"
+    wrong.mkdir()
+    shutil.copy(APPS / "callbacks-O0", wrong / "service")
+    (note,) = report_of("--symbols", wrong, moved)["notes"]
+    assert f"{program} is missing" in note and build_id in note and "--symbols" in note
+
+    by_id = f".build-id/{build_id[:2]}/{build_id[2:]}.debug"
+    for folder, name in (tmp_path / "by-name", "service"), (tmp_path / "by-id", by_id):
+        (folder / name).parent.mkdir(parents=True)
+        shutil.copy(APPS / "callbacks", folder / name)
+        assert report_of("--symbols", wrong, "--symbols", folder, moved)["callbacks"] == named
+    assert not (moved / "names.ini").exists()
+    shown = run(CBTRACE, "report", "--symbols", tmp_path / "nowhere", moved)
+    assert shown.returncode == 2 and "is no folder" in shown.stderr

@@ -107,3 +107,18 @@ def test_a_bundle_uses_only_its_own_plugins(tmp_path):
     shown = run(shutil.copy(CBTRACE, tmp_path / "bin"), "report", tmp_path / "trace")
     assert shown.returncode == 2
     assert f"{tmp_path}/lib/cbtrace/plugins/babeltrace-plugin-ctf.so" in shown.stderr
+
+
+def test_a_list_without_end_costs_only_its_stream(tmp_path):
+    write_trace((tmp_path / "sound", 0, [PROCESS, REGISTER, FIRE]))
+    write_trace((tmp_path / "damaged", 0, [PROCESS, ("novelty", {"id": 2**31, "list": 0})]))
+    metadata = tmp_path / "damaged/metadata"
+    metadata.write_text(metadata.read_text().replace("u64 _list;", "u64 _list[_id];"))
+    report = report_of(tmp_path)
+    assert (report["totals"]["fired"], report["incomplete"]) == (1, True)
+    assert any(f"{tmp_path}/damaged/stream is cut or damaged" in note for note in report["notes"])
+
+
+def test_a_text_longer_than_any_path_is_shortened(tmp_path):
+    write_trace((tmp_path, 0, [PROCESS, ("remark", {"text": "x" * 100_000})]))
+    assert "x" * 4095 in report_of(tmp_path)["notes"]

@@ -12,7 +12,8 @@ struct reader {
 
 struct sink {
     struct decoder *decoder;
-    struct model *model;
+    event_taker *take;
+    void *data;
 };
 
 struct reader *reader_new(GError **error) {
@@ -36,39 +37,22 @@ void reader_free(struct reader *reader) {
 }
 
 /* Of Babeltrace2's chain of causes, the first is the one nearest to the fault. */
-static void explain_failure(const char *folder, GError **error) {
+static char *take_cause(void) {
     const bt_error *chain = bt_current_thread_take_error();
-    const char *cause = "its metadata is not CTF";
-    if (chain && bt_error_get_cause_count(chain))
-        cause = bt_error_cause_get_message(bt_error_borrow_cause_by_index(chain, 0));
-    g_set_error(error, ANALYSIS_ERROR, ANALYSIS_ERROR_UNREADABLE,
-                "cannot read the trace in %s (%s). If it is still being recorded, stop that "
-                "first; if it was copied, copy it again, with no other file in that folder",
-                folder, cause);
+    char *cause =
+        g_strdup(chain && bt_error_get_cause_count(chain)
+                     ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(chain, 0))
+                     : "its metadata is not CTF");
     if (chain)
         bt_error_release(chain);
+    return cause;
 }
 
-char *reader_identify(struct reader *reader, const char *folder, GError **error) {
-    bt_value *parameters = bt_value_map_create();
-    bt_value_map_insert_string_entry(parameters, "type", "directory");
-    bt_value_map_insert_string_entry(parameters, "input", folder);
-    bt_query_executor *query =
-        bt_query_executor_create(bt_component_class_source_as_component_class_const(reader->files),
-                                 "babeltrace.support-info", parameters);
-    const bt_value *answer = NULL;
-    char *name = NULL;
-    if (bt_query_executor_query(query, &answer) == BT_QUERY_EXECUTOR_QUERY_STATUS_OK) {
-        const bt_value *uuid =
-            bt_value_is_map(answer) ? bt_value_map_borrow_entry_value_const(answer, "group") : NULL;
-        name = g_strdup(uuid && bt_value_is_string(uuid) ? bt_value_string_get(uuid) : folder);
-    } else {
-        explain_failure(folder, error);
-    }
-    bt_value_put_ref(answer);
-    bt_query_executor_put_ref(query);
-    bt_value_put_ref(parameters);
-    return name;
+void reader_blame(const char *folder, const char *cause, GError **error) {
+    g_set_error(error, ANALYSIS_ERROR, ANALYSIS_ERROR_UNREADABLE,
+                "cannot read the trace in %s (%s). If it is still being recorded, stop that "
+                "first; if it was copied, copy it again",
+                folder, cause);
 }
 
 static bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator *iterator,
@@ -86,8 +70,7 @@ static bt_graph_simple_sink_component_consume_func_status consume(bt_message_ite
     }
     struct event event;
     for (uint64_t i = 0; i < count; i++) {
-        if (decoder_decode(sink->decoder, messages[i], &event))
-            model_feed(sink->model, &event);
+        sink->take(decoder_decode(sink->decoder, messages[i], &event) ? &event : NULL, sink->data);
         bt_message_put_ref(messages[i]);
     }
     return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
@@ -128,15 +111,27 @@ static bool build_graph(struct reader *reader, bt_graph *graph, const GPtrArray 
         bt_component_sink_borrow_input_port_by_index_const(end, 0), NULL);
 }
 
-bool reader_read(struct reader *reader, const GPtrArray *folders, struct model *model,
-                 GError **error) {
-    struct sink sink = {decoder_new(), model};
+char *reader_decode(struct reader *reader, const GPtrArray *folders, event_taker *take,
+                    void *data) {
+    struct sink sink = {decoder_new(), take, data};
     bt_graph *graph = bt_graph_create(0);
     bool read = graph && build_graph(reader, graph, folders, &sink) &&
                 bt_graph_run(graph) == BT_GRAPH_RUN_STATUS_OK;
-    if (!read)
-        explain_failure(folders->pdata[0], error);
+    char *cause = read ? NULL : take_cause();
     bt_graph_put_ref(graph);
     decoder_free(sink.decoder);
-    return read;
+    return cause;
+}
+
+static void feed(const struct event *event, void *model) {
+    if (event)
+        model_feed(model, event);
+}
+
+bool reader_read(struct reader *reader, const GPtrArray *folders, struct model *model,
+                 GError **error) {
+    g_autofree char *cause = reader_decode(reader, folders, feed, model);
+    if (cause)
+        reader_blame(folders->pdata[0], cause, error);
+    return !cause;
 }

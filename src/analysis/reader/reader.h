@@ -9,9 +9,16 @@ struct reader;
 struct reader *reader_new(GError **error);
 void reader_free(struct reader *reader);
 
-/* A name that the chunks of one trace share, for a folder that holds CTF metadata. g_free() it. */
-char *reader_identify(struct reader *reader, const char *folder, GError **error);
+/* `event` is NULL for a message that says nothing of use. */
+typedef void event_taker(const struct event *event, void *data);
+
+/* Both of these decode in the calling process, which a damaged trace can hang or abort: for a
+ * trace from elsewhere, use salvage.h. This one gives NULL, or why it failed, for g_free(). */
+char *reader_decode(struct reader *reader, const GPtrArray *folders, event_taker *take, void *data);
 
 /* Feeds the model every event of one trace, given as its chunks' folders, in order of time. */
 bool reader_read(struct reader *reader, const GPtrArray *folders, struct model *model,
                  GError **error);
+
+/* Sets the error for a trace that cannot be read, with its cure. */
+void reader_blame(const char *folder, const char *cause, GError **error);

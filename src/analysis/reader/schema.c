@@ -11,7 +11,7 @@
 
 static const struct event_schema schemas[] = {
     EVENT(process, EVENT_PROCESS, FIELD(format, process.format), FIELD(pid, process.pid),
-          FIELD(program, process.program), FIELD(host, process.host)),
+          FIELD(program, process.program), FIELD(host, process.host), FIELD(rank, process.rank)),
     EVENT(module, EVENT_MODULE, FIELD(module, module.id), FIELD(path, module.path),
           FIELD(build_id, module.build_id)),
     EVENT(site, EVENT_SITE, FIELD(site, site.id), FIELD(api, site.api),
@@ -33,6 +33,10 @@ static const struct event_schema schemas[] = {
     EVENT(launch, EVENT_LAUNCH, FIELD(id, launch.id), FIELD(site, launch.site),
           FIELD(context, launch.context), FIELD(age_ns, launch.age_ns), FIELD(node, launch.node),
           FIELD(stream, launch.stream), FIELD(thread, launch.thread)),
+    EVENT(pending, EVENT_PENDING, FIELD(id, launch.id), FIELD(kind, launch.kind),
+          FIELD(site, launch.site), FIELD(context, launch.context), FIELD(age_ns, launch.age_ns),
+          FIELD(stream, launch.stream), FIELD(thread, launch.thread)),
+    EVENT(described, EVENT_DESCRIBED, FIELD(beat, heartbeat.beat)),
     EVENT(retire, EVENT_RETIRE, FIELD(id, callback.id)),
     EVENT(hold, EVENT_HOLD, FIELD(id, hold.id), FIELD(holder, hold.holder), FIELD(kind, hold.kind),
           FIELD(site, hold.site), FIELD(count, hold.count)),
@@ -42,7 +46,7 @@ static const struct event_schema schemas[] = {
     EVENT(spent, EVENT_SPENT, FIELD(id, callback.id)),
     EVENT(cuda_call, EVENT_CUDA_CALL, FIELD(id, callback.id), FIELD(site, callback.site)),
     EVENT(running, EVENT_RUNNING, FIELD(id, running.id), FIELD(thread, running.thread),
-          FIELD(site, running.site), FIELD(age_ns, running.age_ns),
+          FIELD(site, running.site), FIELD(context, running.context), FIELD(age_ns, running.age_ns),
           FIELD(cpu_percent, running.cpu_percent), FIELD(gil_ns, running.gil_ns)),
     EVENT(waiting, EVENT_WAITING, FIELD(thread, running.thread), FIELD(site, running.site),
           FIELD(age_ns, running.age_ns), FIELD(holds_gil, running.holds_gil)),
@@ -58,6 +62,7 @@ static const struct event_schema schemas[] = {
     EVENT(untraced, EVENT_UNTRACED, FIELD(reason, untraced.reason), FIELD(count, untraced.count)),
     EVENT(remark, EVENT_REMARK, FIELD(text, remark.text)),
     EVENT(heartbeat, EVENT_HEARTBEAT, FIELD(beat, heartbeat.beat)),
+    EVENT(cut_off, EVENT_CUT_OFF, FIELD(thread, callback.thread)),
     EVENT(exit, EVENT_EXIT, FIELD(manner, exit.manner)),
 };
 /* clang-format on */
@@ -65,6 +70,13 @@ static const struct event_schema schemas[] = {
 const struct event_schema *schema_find(const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(schemas); i++)
         if (g_strcmp0(schemas[i].name, name) == 0)
+            return &schemas[i];
+    return NULL;
+}
+
+const struct event_schema *schema_of(enum event_type type) {
+    for (size_t i = 0; i < G_N_ELEMENTS(schemas); i++)
+        if (schemas[i].type == type)
             return &schemas[i];
     return NULL;
 }

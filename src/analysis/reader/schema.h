@@ -25,3 +25,6 @@ struct event_schema {
 
 /* NULL for another provider's event, or one that this version does not know. */
 const struct event_schema *schema_find(const char *name);
+
+/* NULL for a type that is about the trace itself. */
+const struct event_schema *schema_of(enum event_type type);

@@ -8,6 +8,7 @@
 
 struct binary {
     char *path, *identity, *wanted;
+    struct name_store *store;
     Elf *elf, *debug;
     struct symbol_table *symbols;
     struct debug_info *info;
@@ -18,17 +19,38 @@ static char *describe_wanted(const struct binary *binary, const char *build_id) 
     g_autofree char *build =
         build_id[0] ? g_strconcat("build id ", build_id, NULL) : g_strdup("no build id");
     if (binary->elf)
-        return g_strdup_printf("%s is stripped. For names, install its debug file (%s).",
+        return g_strdup_printf("%s is stripped. For names, install its debug file (%s), or give "
+                               "its folder to --symbols.",
                                binary->path, build);
-    return g_strdup_printf(
-        "%s %s. For names, put the traced binary (%s) at that path.", binary->path,
-        g_file_test(binary->path, G_FILE_TEST_EXISTS) ? "was rebuilt or cannot be read"
-                                                      : "is missing",
-        build);
+    return g_strdup_printf("%s %s. For names, put the traced binary (%s) at that path, or give its "
+                           "folder to --symbols.",
+                           binary->path,
+                           g_file_test(binary->path, G_FILE_TEST_EXISTS)
+                               ? "was rebuilt or cannot be read"
+                               : "is missing",
+                           build);
 }
 
-struct binary *binary_open(const char *path, const char *build_id) {
+/* The first copy stands in for a missing module, and the first with DWARF for its debug file. */
+static void search_folders(struct binary *binary, const char *build_id) {
+    g_auto(GStrv) candidates = name_store_candidates(binary->store, binary->path, build_id);
+    for (char **candidate = candidates; *candidate && !binary->info; candidate++) {
+        Elf *copy = elf_file_open(*candidate, build_id);
+        binary->info = debug_info_new(copy);
+        if (binary->info) {
+            elf_end(binary->debug);
+            binary->debug = copy;
+        } else if (!binary->elf) {
+            binary->elf = copy;
+        } else {
+            elf_end(copy);
+        }
+    }
+}
+
+struct binary *binary_open(const char *path, const char *build_id, struct name_store *store) {
     struct binary *binary = g_new0(struct binary, 1);
+    binary->store = store;
     binary->frames = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
                                            (GDestroyNotify)g_ptr_array_unref);
     if (path) {
@@ -40,6 +62,9 @@ struct binary *binary_open(const char *path, const char *build_id) {
             binary->debug = elf_file_open_debug(binary->elf, path, build_id);
             binary->info = debug_info_new(binary->debug);
         }
+        /* Without a build id, a file of the same name may be any other program. */
+        if (build_id[0])
+            search_folders(binary, build_id);
         binary->wanted = describe_wanted(binary, build_id);
     }
     binary->symbols = symbol_table_new(binary->elf, binary->debug);
@@ -78,6 +103,8 @@ static GArray *places_at(struct binary *binary, uint64_t address) {
     GArray *places = g_array_new(FALSE, TRUE, sizeof(struct source_place));
     if (binary->info)
         debug_info_find(binary->info, address, places);
+    else
+        name_store_recall(binary->store, binary_identity(binary), NAME_OF_PLACES, address, places);
     if (!places->len)
         g_array_set_size(places, 1);
     /* For a local C++ function DWARF has only the bare name, and the symbol says more. */
@@ -85,16 +112,33 @@ static GArray *places_at(struct binary *binary, uint64_t address) {
     const char *symbol = symbol_table_find(binary->symbols, address);
     if (symbol && (!outer->function || (is_mangled(symbol) && !is_mangled(outer->function))))
         outer->function = symbol;
+    if (outer->function || outer->file)
+        name_store_remember(binary->store, binary_identity(binary), NAME_OF_PLACES, address,
+                            places);
     return places;
 }
 
-char *binary_function(struct binary *binary, uint64_t offset, bool *named) {
+/* Mangled; NULL if unknown. */
+static const char *function_at(struct binary *binary, uint64_t offset) {
     /* The symbol first: it has the public one of several aliases, and survives code folding. */
-    const char *name = symbol_table_find(binary->symbols, offset);
-    if (!name) {
-        g_autoptr(GArray) places = places_at(binary, offset);
-        name = g_array_index(places, struct source_place, places->len - 1).function;
+    struct source_place symbol = {.function = symbol_table_find(binary->symbols, offset)};
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof symbol);
+    if (symbol.function) {
+        g_array_append_val(places, symbol);
+        name_store_remember(binary->store, binary_identity(binary), NAME_OF_FUNCTION, offset,
+                            places);
+    } else {
+        name_store_recall(binary->store, binary_identity(binary), NAME_OF_FUNCTION, offset, places);
     }
+    if (!places->len) {
+        g_array_unref(places);
+        places = places_at(binary, offset);
+    }
+    return g_array_index(places, struct source_place, places->len - 1).function;
+}
+
+char *binary_function(struct binary *binary, uint64_t offset, bool *named) {
+    const char *name = function_at(binary, offset);
     *named = name;
     return name ? demangle(name, true) : offset_text(binary, offset);
 }

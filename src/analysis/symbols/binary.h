@@ -2,6 +2,7 @@
  * frame and string that it gives out. One thread at a time. */
 #pragma once
 
+#include "analysis/symbols/name_store.h"
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,8 +20,9 @@ struct frame {
     char *text; /* "function (file.c:88)", or as much of that as is known */
 };
 
-/* Never fails: a module that cannot be read gives offsets. `path` is NULL for code in no module. */
-struct binary *binary_open(const char *path, const char *build_id);
+/* Never fails: a module that cannot be read gives offsets. `path` is NULL for code in no module.
+ * It borrows the store, which may be NULL. */
+struct binary *binary_open(const char *path, const char *build_id, struct name_store *store);
 void binary_close(struct binary *binary);
 
 /* The struct frame of each function at a return address, innermost first; at least one. */

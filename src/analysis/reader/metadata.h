@@ -1,0 +1,22 @@
+/* A trace's description, taken out of its packets without Babeltrace2, which hangs on a cut one.
+ * The caller owns a metadata. Any one thread. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define UUID_SIZE 16
+
+struct metadata {
+    GString *text; /* if it is damaged, the whole declarations before the damage */
+    bool damaged;
+    bool of_lttng; /* its streams have the packet headers that packets.h knows */
+    char *name;    /* that the chunks of one trace share: the UUID, else the folder */
+    uint8_t uuid[UUID_SIZE];
+    uint64_t clock_offset_ns;
+};
+
+/* Never fails: a file that cannot be read is damaged from its first byte. */
+struct metadata metadata_load(const char *folder);
+void metadata_clear(struct metadata *metadata);
