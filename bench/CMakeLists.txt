@@ -11,3 +11,7 @@ target_link_libraries(kernel-launches sim_cuda ${CMAKE_DL_LIBS})
 add_library(registrations MODULE registrations.c)
 set_target_properties(registrations PROPERTIES PREFIX "")
 target_link_libraries(registrations sim_cuda Threads::Threads)
+
+add_executable(churn churn.c)
+target_compile_options(churn PRIVATE -g -fno-builtin)
+target_link_libraries(churn sim_cuda Threads::Threads)

@@ -1,0 +1,85 @@
+"""Runs commands that must neither crash nor hang."""
+
+import json
+import os
+import signal
+import subprocess
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from bench.rig import Command, Rig
+
+PATIENCE = 60.0  # seconds
+
+
+class Failure(Exception):
+    pass
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Failure(complaint)
+
+
+@contextmanager
+def running(rig: Rig, command: Command) -> Iterator[subprocess.Popen[str]]:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command,
+        env=rig.env,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+    ) as child:
+        try:
+            yield child
+        finally:
+            if child.poll() is None:
+                os.killpg(child.pid, signal.SIGKILL)
+
+
+def finish(
+    child: subprocess.Popen[str], statuses: Collection[int] = (0,), patience: float = PATIENCE
+) -> subprocess.CompletedProcess[str]:
+    try:
+        out, err = child.communicate(timeout=patience)
+    except subprocess.TimeoutExpired:
+        raise Failure(f"{child.args!r} hung for {patience:.0f} s") from None
+    require(child.returncode in statuses, f"{child.args!r} ended with {child.returncode}:\n{err}")
+    return subprocess.CompletedProcess(child.args, child.returncode, out, err)
+
+
+def execute(
+    rig: Rig, command: Command, statuses: Collection[int] = (0,)
+) -> subprocess.CompletedProcess[str]:
+    with running(rig, command) as child:
+        return finish(child, statuses)
+
+
+def report_of(rig: Rig, trace: Path) -> Any:
+    return json.loads(execute(rig, [rig.cbtrace, "report", "--format", "json", trace]).stdout)
+
+
+@contextmanager
+def recording(rig: Rig, *flags: str) -> Iterator[None]:
+    execute(rig, [rig.cbtrace, "start", "-o", rig.trace, *flags])
+    try:
+        yield
+    finally:
+        execute(rig, [rig.cbtrace, "stop"])
+
+
+@contextmanager
+def churning(rig: Rig, threads: int, count: int) -> Iterator[subprocess.Popen[str]]:
+    """The program of bench/churn.c, preloaded, once it has begun."""
+    command = rig.preloaded([rig.build / "bench/churn", str(threads), str(count)])
+    with running(rig, command) as child:
+        assert child.stdout
+        # Unbuffered, so that finish() gets the rest.
+        require(os.read(child.stdout.fileno(), 6) == b"ready\n", "the program did not start")
+        yield child

@@ -1,0 +1,11 @@
+"""The brief form of scripts/stress."""
+
+import pytest
+from harness import BUILD, PREFIX, ROOT, run
+
+
+@pytest.mark.parametrize("name", ["exits", "cycles", "memory", "damage"])
+def test_a_brief_trial_passes(name):
+    flags = "--brief", "--simulator", "--build", BUILD, "--prefix", PREFIX
+    ran = run(ROOT / "scripts/stress", *flags, name)
+    assert ran.returncode == 0 and ") ok: " in ran.stdout, ran.stdout + ran.stderr
