@@ -1,7 +1,7 @@
 pkg_check_modules(LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
 
 add_library(tracer MODULE
-  attach.c context.c context_calls.c driver.c firing.c intern.c lttng_life.c module.c monitor.c
+  attach.c context.c context_calls.c driver.c firing.c intern.c lttng_io.c lttng_life.c module.c monitor.c
   patch.c pending.c process.c registration.c runtime.c site.c stack.c thread.c untraced.c unwind.c
   backlog.c cpu_time.c descriptors.c forbidden.c hang.c imports.c registrant.c heap/search.c heap/watch.c
   remark.c python/bindings.c python/callable.c python/frames.c python/gil.c python/interpreter.c

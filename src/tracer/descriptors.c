@@ -5,9 +5,11 @@
 
 #include "process/loaded.h"
 #include "process/notice.h"
+#include "tracer/lttng_io.h"
 #include "tracer/thread.h"
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -21,6 +23,8 @@ void lttng_ust_delete_fd_from_tracker(int descriptor);
 static struct descriptors early, *_Atomic known = &early;
 static _Atomic unsigned count;
 static _Thread_local int depth;
+static _Atomic uint32_t identities[MOST_DESCRIPTORS]; /* of the files behind those held */
+static _Atomic int found_lost;
 
 static void *common_function(void *_Atomic *cache, const char *name) {
     struct loaded common;
@@ -41,6 +45,13 @@ static void set(_Atomic uint64_t *bits, int descriptor, bool member) {
         bits[descriptor / 64] |= bit;
     else
         bits[descriptor / 64] &= ~bit;
+}
+
+static uint32_t identity_of(int descriptor) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return 0;
+    return (uint32_t)(status.st_ino + status.st_dev * UINT64_C(2654435761));
 }
 
 EXPORTED void lttng_ust_lock_fd_tracker(void) {
@@ -72,6 +83,7 @@ EXPORTED int lttng_ust_add_fd_to_tracker(int descriptor) {
     }
     close(descriptor);
     count++;
+    identities[moved] = identity_of(moved);
     set(known->taken, moved, false);
     set(known->held, moved, true);
     if ((unsigned)moved > known->highest)
@@ -96,18 +108,35 @@ void descriptors_start(struct preload *preload) {
     preload->descriptors.owner = getpid();
     known = &preload->descriptors;
     CALL_COMMON(lttng_ust_unlock_fd_tracker);
+    lttng_io_guard();
 }
 
-void descriptor_taken(int descriptor) {
+static void cut_off(int descriptor) {
     static atomic_flag ended = ATOMIC_FLAG_INIT;
-    int saved_errno = errno;
     if (!atomic_flag_test_and_set(&ended)) {
         process_cut_off();
         notice(NOTICE_DESCRIPTORS_TAKEN, "%d", descriptor);
     }
+}
+
+void descriptor_taken(int descriptor) {
+    int saved_errno = errno;
+    cut_off(descriptor);
     set(known->taken, descriptor, true);
     set(known->held, descriptor, false);
     errno = saved_errno;
+}
+
+bool descriptor_is_lost(int descriptor) {
+    int saved_errno = errno;
+    if (descriptor_is_in(known->held, descriptor) &&
+        identity_of(descriptor) != identities[descriptor]) {
+        set(known->taken, descriptor, true);
+        set(known->held, descriptor, false);
+        found_lost = descriptor;
+    }
+    errno = saved_errno;
+    return descriptor_is_in(known->taken, descriptor);
 }
 
 void descriptors_check(void) {
@@ -116,9 +145,12 @@ void descriptors_check(void) {
     int descriptor = (int)known->highest;
     while (descriptor > 0 && !descriptor_is_in(known->held, descriptor))
         descriptor--;
-    bool closed = descriptor > 0 && fcntl(descriptor, F_GETFD) < 0;
-    for (; closed && descriptor > 0; descriptor--)
-        if (descriptor_is_in(known->held, descriptor) && fcntl(descriptor, F_GETFD) < 0)
-            descriptor_taken(descriptor);
+    descriptor_is_lost(descriptor);
+    for (; found_lost && descriptor > 0; descriptor--)
+        descriptor_is_lost(descriptor);
     CALL_COMMON(lttng_ust_unlock_fd_tracker);
+    /* Not where it was found, which may be in the middle of an event. */
+    int lost = atomic_exchange(&found_lost, 0);
+    if (lost)
+        cut_off(lost);
 }

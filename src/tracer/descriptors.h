@@ -10,5 +10,8 @@ void descriptors_start(struct preload *preload);
 /* The program is about to put a file of its own at this number. Recording ends for good. */
 void descriptor_taken(int descriptor);
 
-/* The same if they were closed by a raw system call. The monitor calls it. */
+/* Whether a number that LTTng takes for its own is not. Safe in a signal handler. */
+bool descriptor_is_lost(int descriptor);
+
+/* Ends the recording too if they were closed by a raw system call. The monitor calls it. */
 void descriptors_check(void);
