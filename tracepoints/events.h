@@ -188,6 +188,7 @@ EVENT(running, (const struct running_facts *, facts),
     NUMBER(uint64_t, id, facts->id)
     NUMBER(int32_t, thread, facts->thread)
     NUMBER(uint32_t, site, facts->site)
+    NUMBER(uint16_t, context, facts->context) /* as in its `register` or `launch` */
     NUMBER(uint64_t, age_ns, facts->age_ns) /* since its `fire`, to within a tick */
     NUMBER(uint64_t, gil_ns, facts->gil_ns) /* it has been waiting for the GIL so long; else 0 */
     NUMBER(uint8_t, cpu_percent, facts->cpu_percent)) /* of its thread, since the heartbeat before */

@@ -66,5 +66,6 @@ struct running_facts {
     uint64_t id, age_ns, gil_ns;
     int32_t thread;
     uint32_t site;
+    uint16_t context;
     uint8_t cpu_percent;
 };

@@ -1,6 +1,7 @@
 #include "analysis/ending.h"
 
 #include "analysis/delay/delays.h"
+#include "analysis/lanes.h"
 
 #include <signal.h>
 
@@ -52,15 +53,36 @@ static int64_t time_of_killing(const struct model *model, const struct recorded_
     return closed ? MIN(recorded->died_ns, model->end_ns) : recorded->died_ns;
 }
 
+/* Between two snapshots of one ring, packets are missing by design. */
+static void excuse_gaps(struct model *model) {
+    if (!model->packet_gaps || model->packet_gaps != model->losses.events ||
+        model->lost_until_ns == INT64_MAX)
+        return;
+    model->losses = (struct losses){0};
+    model->overwritten_until_ns = MAX(model->overwritten_until_ns, model->lost_until_ns);
+    for (guint i = 0; i < model->processes->len; i++) {
+        struct process *process = model->processes->pdata[i];
+        process->overwritten_until_ns = model->overwritten_until_ns;
+        process->skipped_beats = false;
+    }
+}
+
 void ending_settle(struct model *model, const struct recording *recording, int64_t session_end_ns) {
+    if (recording && recording->overwrites)
+        excuse_gaps(model);
     int64_t lost_until_ns = recording && recording->incomplete ? INT64_MAX : model->lost_until_ns;
     for (guint i = 0; i < model->processes->len; i++) {
         struct process *process = model->processes->pdata[i];
         const struct recorded_process *recorded = find_recorded(recording, process);
         delays_settle(process);
+        lanes_settle(process);
         process->blind_until_ns = MAX(process->blind_until_ns, lost_until_ns);
         if (recorded && !process->pid)
             process->pid = recorded->pid;
+        if (recorded && recorded->cut_off && process->ending == ENDING_UNKNOWN)
+            process->ending = ENDING_CUT_OFF;
+        if (process->ending == ENDING_CUT_OFF)
+            process->blind_until_ns = INT64_MAX;
         if (process->ending != ENDING_UNKNOWN)
             continue;
         if (!recorded) {
@@ -80,7 +102,7 @@ const char *ending_name(enum ending ending) {
     static const char *const names[] = {
         [ENDING_UNKNOWN] = "unknown", [ENDING_RUNNING] = "running",
         [ENDING_EXITED] = "exited",   [ENDING_EXITED_IMMEDIATELY] = "exited-immediately",
-        [ENDING_KILLED] = "killed",
+        [ENDING_KILLED] = "killed",   [ENDING_CUT_OFF] = "cut-off",
     };
     return names[ending];
 }

@@ -14,6 +14,8 @@ enum event_type {
     EVENT_CONTEXT,
     EVENT_REGISTER,
     EVENT_LAUNCH,
+    EVENT_PENDING,
+    EVENT_DESCRIBED,
     EVENT_RETIRE,
     EVENT_REJECT,
     EVENT_FIRE,
@@ -32,11 +34,13 @@ enum event_type {
     EVENT_UNTRACED,
     EVENT_REMARK,
     EVENT_HEARTBEAT,
+    EVENT_CUT_OFF,
     EVENT_EXIT,
     /* About the trace itself; these have no process. */
     EVENT_PER_PROCESS_BUFFERS,
     EVENT_PACKET_END,
-    EVENT_LOSS, /* its time is the latest at which a lost event can have been written */
+    EVENT_OVERWRITTEN, /* a stream begins here, and its earlier packets are gone */
+    EVENT_LOSS,        /* its time is the latest at which a lost event can have been written */
 };
 
 #define EVENT_MAX_LIST 255
@@ -55,6 +59,7 @@ struct event {
             uint64_t format;
             int64_t pid;
             const char *program, *host;
+            int64_t rank;
         } process;
         struct {
             uint64_t id;
@@ -86,7 +91,8 @@ struct event {
             uint64_t id, site, context, age_ns, node;
             uint64_t stream;
             uint64_t thread;
-        } launch;
+            uint64_t kind;
+        } launch; /* also EVENT_PENDING */
         struct {
             uint64_t id, holder, kind, site, count;
         } hold;
@@ -106,7 +112,7 @@ struct event {
         struct {
             uint64_t id, site, age_ns, cpu_percent;
             int64_t thread;
-            uint64_t gil_ns, holds_gil;
+            uint64_t gil_ns, holds_gil, context;
         } running; /* also EVENT_WAITING */
         struct {
             const char *reason;

@@ -44,13 +44,13 @@ static void fill_in_past(struct process *process, struct open_callback *callback
         if (__builtin_sub_overflow(event->time_ns, event->running.age_ns, &callback->fired_ns) ||
             callback->fired_ns == NEVER)
             callback->fired_ns = event->time_ns;
-        callback->site->tally.fired++;
+        lane_tally(callback->site, callback->lane)->fired++;
         ledger_run(process->ledger, callback->loan);
     }
-    if (callback->opened_ns == NEVER) {
-        callback->site->tally.fired--;
-        callback->site = site;
-        site->tally.fired++;
+    if (last_seen_waiting(callback) == NEVER) {
+        callback->context = (uint32_t)event->running.context;
+        g_hash_table_add(site->contexts, GUINT_TO_POINTER(callback->context));
+        lifecycle_rename(callback, site, lane_of(process, site, callback->context, 0, 0));
     }
 }
 
@@ -61,7 +61,7 @@ void hang_running(struct process *process, const struct event *event) {
     if (!callback && has_returned(process->hang, event->running.id))
         return;
     if (!callback)
-        callback = lifecycle_open(process, event->running.id, site);
+        callback = lifecycle_open(process, event->running.id, site, NULL);
     fill_in_past(process, callback, site, event);
     callback->seen.thread = (int)event->running.thread;
     callback->seen.running = true;
@@ -84,11 +84,14 @@ void hang_cuda_call(struct process *process, const struct event *event) {
         site->cuda_calls = g_hash_table_new(NULL, NULL);
     size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(site->cuda_calls, call));
     g_hash_table_insert(site->cuda_calls, call, GSIZE_TO_POINTER(count + 1));
-    if (callback) {
-        site->runs_calling_cuda += !callback->seen.last_call;
+    bool first =
+        callback ? !callback->seen.last_call : process->hang->stray_caller != event->callback.id;
+    struct lane *lane = callback ? callback->lane : lane_of(process, site, UNKNOWN_ID, 0, 0);
+    site->runs_calling_cuda += first;
+    if (lane)
+        lane->runs_calling_cuda += first;
+    if (callback)
         callback->seen.last_call = call;
-    } else {
-        site->runs_calling_cuda += process->hang->stray_caller != event->callback.id;
+    else
         process->hang->stray_caller = event->callback.id;
-    }
 }

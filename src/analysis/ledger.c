@@ -123,8 +123,10 @@ void ledger_return(struct ledger *ledger, struct loan *loan, int64_t now_ns) {
 void ledger_release(struct process *process, const struct event *event) {
     struct ledger *ledger = process->ledger;
     void *found = NULL;
-    if (!g_hash_table_steal_extended(ledger->by_id, &event->free.block, &found, NULL))
+    if (!g_hash_table_steal_extended(ledger->by_id, &event->free.block, &found, NULL)) {
+        ledger->stray_frees++;
         return;
+    }
     struct block *block = found;
     if (!block->shared || g_tree_lookup(ledger->by_address, block) == block)
         g_tree_remove(ledger->by_address, block);
@@ -137,4 +139,25 @@ void ledger_release(struct process *process, const struct event *event) {
         site->slowest_free_ns =
             MAX(site->slowest_free_ns, elapsed(block->first.over_ns, event->time_ns));
     forget_if_done(ledger, block);
+}
+
+void ledger_drop(struct ledger *ledger, struct block *block) {
+    if (g_hash_table_lookup(ledger->by_id, block) == block)
+        g_hash_table_remove(ledger->by_id, block);
+    if (g_tree_lookup(ledger->by_address, block) == block)
+        g_tree_remove(ledger->by_address, block);
+    block->freed = true;
+    forget_if_done(ledger, block);
+}
+
+void ledger_drop_misused(struct ledger *ledger) {
+    for (guint i = ledger->misused->len; i--;) {
+        struct loan *loan = ledger->misused->pdata[i];
+        if (loan->users)
+            continue;
+        g_ptr_array_remove_index_fast(ledger->misused, i);
+        loan->misused = false;
+        loan->users = 1;
+        ledger_return(ledger, loan, NEVER);
+    }
 }

@@ -13,7 +13,8 @@
 struct loan {
     struct block *block;
     struct site *site;
-    uint64_t pointer; /* its user_data */
+    struct lane *lane; /* may be NULL */
+    uint64_t pointer;  /* its user_data */
     int64_t registered_ns;
     int64_t over_ns;  /* NEVER while it may run, or runs */
     uint64_t replays; /* runs after the first that began after the free */
@@ -34,13 +35,14 @@ struct block {
 };
 
 struct ledger {
-    GQueue blocks;      /* struct block: all that are not forgotten, the oldest first */
-    GHashTable *by_id;  /* the set of those not freed */
-    GTree *by_address;  /* the same, but of two that overlap only the later */
-    GHashTable *later;  /* the set of struct loan that are not their block's first */
-    GPtrArray *misused; /* struct loan */
-    uint64_t settled;   /* registrations of forgotten blocks that had no other */
-    uint64_t shared;    /* and of those that had */
+    GQueue blocks;        /* struct block: all that are not forgotten, the oldest first */
+    GHashTable *by_id;    /* the set of those not freed */
+    GTree *by_address;    /* the same, but of two that overlap only the later */
+    GHashTable *later;    /* the set of struct loan that are not their block's first */
+    GPtrArray *misused;   /* struct loan */
+    uint64_t settled;     /* registrations of forgotten blocks that had no other */
+    uint64_t shared;      /* and of those that had */
+    uint64_t stray_frees; /* of blocks whose registration is not in the trace */
     uint64_t unwatched[HEAP_UNKNOWN_CLASS + 1]; /* registrations without a block, by class */
 };
 
@@ -58,3 +60,8 @@ void ledger_return(struct ledger *ledger, struct loan *loan, int64_t now_ns);
 
 /* For a `free` event. */
 void ledger_release(struct process *process, const struct event *event);
+
+/* For a live view, which cannot keep all. The first is for a block with no loan `kept`. The second
+ * lets go of the misused loans that are over. */
+void ledger_drop(struct ledger *ledger, struct block *block);
+void ledger_drop_misused(struct ledger *ledger);

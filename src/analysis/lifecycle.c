@@ -2,6 +2,7 @@
 
 #include "analysis/delay/delays.h"
 #include "analysis/hang.h"
+#include "analysis/inherited.h"
 #include "analysis/ledger.h"
 
 /* Older GLib hashes only the low half of a 64-bit key. */
@@ -18,10 +19,16 @@ void open_callback_free(void *callback) {
     g_free(callback);
 }
 
-struct open_callback *lifecycle_open(struct process *process, uint64_t id, struct site *site) {
+struct open_callback *lifecycle_open(struct process *process, uint64_t id, struct site *site,
+                                     struct lane *lane) {
     struct open_callback *callback = g_new(struct open_callback, 1);
-    *callback = (struct open_callback){
-        .id = id, .site = site, .opened_ns = NEVER, .queued_ns = NEVER, .fired_ns = NEVER};
+    *callback = (struct open_callback){.id = id,
+                                       .site = site,
+                                       .lane = lane,
+                                       .opened_ns = NEVER,
+                                       .listed_ns = NEVER,
+                                       .queued_ns = NEVER,
+                                       .fired_ns = NEVER};
     g_hash_table_add(process->open, callback);
     return callback;
 }
@@ -32,23 +39,54 @@ static void queue(struct open_callback *callback, uint64_t context, int64_t sinc
     g_hash_table_add(callback->site->contexts, GUINT_TO_POINTER(callback->context));
 }
 
+void lifecycle_queue(struct process *process, struct open_callback *callback,
+                     const struct event *event) {
+    int64_t since_ns = NEVER;
+    if (event->launch.age_ns == UNKNOWN_AGE ||
+        __builtin_sub_overflow(event->time_ns, event->launch.age_ns, &since_ns))
+        since_ns = NEVER;
+    queue(callback, event->launch.context, since_ns);
+    delays_queue(process, callback, event->launch.stream, event->launch.thread);
+}
+
+static struct tally *tally_of(const struct open_callback *callback) {
+    return lane_tally(callback->site, callback->lane);
+}
+
+void lifecycle_rename(struct open_callback *callback, struct site *site, struct lane *lane) {
+    tally_of(callback)->fired--;
+    callback->site = site;
+    callback->lane = lane;
+    tally_of(callback)->fired++;
+}
+
+static struct tally *unknown_tally(struct process *process) {
+    struct site *site = process_site(process, UNKNOWN_ID);
+    return lane_tally(site, lane_of(process, site, UNKNOWN_ID, 0, 0));
+}
+
 void lifecycle_register(struct process *process, const struct event *event) {
     uint64_t id = event->callback.id, kind = event->callback.kind;
+    inherited_disown(process, id);
     if (g_hash_table_contains(kind == KIND_HOST_NODE ? process->nodes : process->open, &id))
         return;
     struct site *site = process_site(process, event->callback.site);
-    site->tally.registered++;
+    struct lane *lane = lane_of(process, site, event->callback.context, event->callback.stream,
+                                event->callback.thread);
+    lane_tally(site, lane)->registered++;
     delays_call(process, site, event);
     if (kind <= KIND_USER_OBJECT)
         site->kinds |= 1U << kind;
     struct loan *loan = ledger_lend(process->ledger, site, event);
+    if (loan)
+        loan->lane = lane;
     if (kind == KIND_HOST_NODE) {
         struct host_node *node = g_new(struct host_node, 1);
-        *node = (struct host_node){id, site, loan};
+        *node = (struct host_node){id, site, lane, loan};
         g_hash_table_add(process->nodes, node);
         return;
     }
-    struct open_callback *callback = lifecycle_open(process, id, site);
+    struct open_callback *callback = lifecycle_open(process, id, site, lane);
     callback->opened_ns = event->time_ns;
     callback->loan = loan;
     callback->kind = (uint8_t)kind;
@@ -59,30 +97,30 @@ void lifecycle_register(struct process *process, const struct event *event) {
 }
 
 void lifecycle_launch(struct process *process, const struct event *event) {
+    inherited_disown(process, event->launch.id);
     if (g_hash_table_contains(process->open, &event->launch.id))
         return;
     struct site *site = process_site(process, event->launch.site);
+    struct lane *lane =
+        lane_of(process, site, event->launch.context, event->launch.stream, event->launch.thread);
     site->launched++;
     site->kinds |= 1U << KIND_HOST_NODE;
-    struct open_callback *run = lifecycle_open(process, event->launch.id, site);
+    struct open_callback *run = lifecycle_open(process, event->launch.id, site, lane);
     run->opened_ns = event->time_ns;
     run->kind = KIND_HOST_NODE;
     const struct host_node *node = g_hash_table_lookup(process->nodes, &event->launch.node);
     run->loan = node ? node->loan : NULL;
     if (run->loan)
         run->loan->users++;
-    int64_t launched_ns = NEVER;
-    if (event->launch.age_ns == UNKNOWN_AGE ||
-        __builtin_sub_overflow(event->time_ns, event->launch.age_ns, &launched_ns))
-        launched_ns = NEVER;
-    queue(run, event->launch.context, launched_ns);
-    delays_queue(process, run, event->launch.stream, event->launch.thread);
+    lifecycle_queue(process, run, event);
 }
 
 void lifecycle_retire(struct process *process, const struct event *event) {
     const struct host_node *node = g_hash_table_lookup(process->nodes, &event->callback.id);
     if (node)
         ledger_return(process->ledger, node->loan, event->time_ns);
+    else
+        inherited_retire(process, event->callback.id);
     g_hash_table_remove(process->nodes, &event->callback.id);
 }
 
@@ -104,11 +142,11 @@ void lifecycle_hold(struct process *process, const struct event *event) {
     }
 }
 
-static void count_refused(struct site *site, struct loan *loan) {
+static void count_refused(struct tally *tally, struct loan *loan) {
     if (loan)
         loan->rejected = true;
-    site->tally.registered--;
-    site->tally.rejected++;
+    tally->registered--;
+    tally->rejected++;
 }
 
 void lifecycle_reject(struct process *process, const struct event *event) {
@@ -117,13 +155,15 @@ void lifecycle_reject(struct process *process, const struct event *event) {
     if (callback && !node)
         delays_reject(process, callback);
     if (node)
-        count_refused(node->site, node->loan);
-    else if (!callback || callback->opened_ns == NEVER)
-        process_site(process, UNKNOWN_ID)->tally.rejected++;
+        count_refused(lane_tally(node->site, node->lane), node->loan);
+    else if (!callback)
+        unknown_tally(process)->rejected++;
+    else if (callback->opened_ns == NEVER)
+        tally_of(callback)->rejected += callback->kind != KIND_HOST_NODE;
     else if (callback->kind == KIND_HOST_NODE)
         callback->site->launched--;
     else
-        count_refused(callback->site, callback->loan);
+        count_refused(tally_of(callback), callback->loan);
     if (node || callback)
         ledger_return(process->ledger, node ? node->loan : callback->loan, event->time_ns);
     g_hash_table_remove(node ? process->nodes : process->open, &event->callback.id);
@@ -131,12 +171,15 @@ void lifecycle_reject(struct process *process, const struct event *event) {
 
 void lifecycle_fire(struct process *process, const struct event *event) {
     struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
+    struct site *site = callback ? callback->site : process_site(process, UNKNOWN_ID);
     if (!callback)
-        callback = lifecycle_open(process, event->callback.id, process_site(process, UNKNOWN_ID));
-    struct site *site = callback->site;
-    site->tally.fired++;
+        callback = lifecycle_open(process, event->callback.id, site,
+                                  lane_of(process, site, UNKNOWN_ID, 0, 0));
+    tally_of(callback)->fired++;
+    if (inherited_latency_is_rough(callback, event->time_ns))
+        callback->queued_ns = NEVER;
     if (callback->queued_ns != NEVER && callback->fired_ns == NEVER)
-        histogram_add(&site->tally.latency, elapsed(callback->queued_ns, event->time_ns));
+        histogram_add(&tally_of(callback)->latency, elapsed(callback->queued_ns, event->time_ns));
     if (callback->fired_ns == NEVER)
         ledger_run(process->ledger, callback->loan);
     callback->fired_ns = event->time_ns;
@@ -145,6 +188,8 @@ void lifecycle_fire(struct process *process, const struct event *event) {
     hang_entered(process, callback, event);
     if (event->callback.status) {
         site->fired_with_error++;
+        if (callback->lane)
+            callback->lane->fired_with_error++;
         site->error_status = (int)event->callback.status;
         process_fail_context(process, callback->context, event->callback.status);
     }
@@ -160,7 +205,7 @@ void lifecycle_gil(struct process *process, const struct event *event) {
 
 /* A wait for the GIL is no part of the run time, nor of what the CPU time is a share of. */
 static void measure_run(const struct open_callback *callback, int64_t now_ns) {
-    struct tally *tally = &callback->site->tally;
+    struct tally *tally = tally_of(callback);
     uint64_t held_ns = elapsed(callback->fired_ns, now_ns);
     uint64_t gil_ns = MIN(callback->gil_wait_ns, held_ns);
     histogram_add(&tally->run, held_ns - gil_ns);
@@ -183,7 +228,7 @@ void lifecycle_spent(struct process *process, const struct event *event) {
         return;
     struct open_callback *callback = found;
     if (callback->fired_ns == NEVER)
-        callback->site->tally.fired++; /* its `fire` was lost */
+        tally_of(callback)->fired++; /* its `fire` was lost */
     else
         measure_run(callback, event->time_ns);
     if (callback->loan)

@@ -2,7 +2,7 @@
  * The process owns all of these. One thread at a time. */
 #pragma once
 
-#include "analysis/process.h"
+#include "analysis/lanes.h"
 
 /* What was seen of a callback after it was entered. */
 struct sighting {
@@ -19,8 +19,10 @@ struct sighting {
 struct open_callback {
     uint64_t id;
     struct site *site;
+    struct lane *lane; /* may be NULL, as may a host node's */
     /* Each is NEVER if it was not seen. */
     int64_t opened_ns; /* of its `register` or `launch` event */
+    int64_t listed_ns; /* of its latest `pending` */
     int64_t queued_ns; /* where its latency starts */
     int64_t fired_ns;
     GHashTable *holders; /* the set of struct holder; NULL until a user object's first `hold` */
@@ -40,6 +42,7 @@ struct open_callback {
 struct host_node {
     uint64_t id;
     struct site *site;
+    struct lane *lane;
     struct loan *loan;
 };
 
@@ -55,8 +58,21 @@ struct holder {
 GHashTable *id_set_new(GDestroyNotify free_member);
 
 /* For an id that is not open yet. */
-struct open_callback *lifecycle_open(struct process *process, uint64_t id, struct site *site);
+struct open_callback *lifecycle_open(struct process *process, uint64_t id, struct site *site,
+                                     struct lane *lane);
 void open_callback_free(void *callback);
+
+/* Puts it on the stream of a `launch` or `pending`, as of that event's age. */
+void lifecycle_queue(struct process *process, struct open_callback *callback,
+                     const struct event *event);
+
+/* For one that was seen to fire before its site was known. */
+void lifecycle_rename(struct open_callback *callback, struct site *site, struct lane *lane);
+
+/* The latest time at which it is known to have been waiting; NEVER if there is none. */
+static inline int64_t last_seen_waiting(const struct open_callback *callback) {
+    return MAX(callback->opened_ns, callback->listed_ns);
+}
 
 /* One for each event of that name. */
 void lifecycle_register(struct process *process, const struct event *event);

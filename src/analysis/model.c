@@ -8,6 +8,7 @@ struct model *model_new(void) {
         .processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free),
         .by_tag = g_hash_table_new(NULL, NULL),
         .end_ns = NEVER,
+        .overwritten_until_ns = NEVER,
         .lost_until_ns = NEVER,
     };
     return model;
@@ -25,6 +26,8 @@ static struct process *process_of(struct model *model, uint32_t tag) {
     model->latest = g_hash_table_lookup(model->by_tag, GUINT_TO_POINTER(tag));
     if (!model->latest) {
         model->latest = process_new(tag);
+        model->latest->group_by = model->group_by;
+        process_overwritten(model->latest, model->overwritten_until_ns);
         delays_lose(model->latest->delays, model->lost_until_ns);
         g_hash_table_insert(model->by_tag, GUINT_TO_POINTER(tag), model->latest);
         g_ptr_array_add(model->processes, model->latest);
@@ -40,7 +43,13 @@ void model_feed(struct model *model, const struct event *event) {
     case EVENT_PACKET_END:
         model->end_ns = MAX(model->end_ns, event->time_ns);
         break;
+    case EVENT_OVERWRITTEN:
+        model->overwritten_until_ns = MAX(model->overwritten_until_ns, event->time_ns);
+        for (guint i = 0; i < model->processes->len; i++)
+            process_overwritten(model->processes->pdata[i], event->time_ns);
+        break;
     case EVENT_LOSS:
+        model->packet_gaps += event->loss.packets && !event->loss.events;
         model->losses.events += MAX(event->loss.events, 1);
         model->losses.packets += event->loss.packets;
         model->losses.uncounted |= !event->loss.events;

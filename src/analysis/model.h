@@ -18,7 +18,10 @@ struct model {
     bool per_process_buffers;
     int64_t end_ns; /* of its last packet */
     struct losses losses;
-    int64_t lost_until_ns; /* NEVER if nothing was lost */
+    uint64_t packet_gaps;         /* the losses that were of whole packets */
+    int64_t overwritten_until_ns; /* NEVER if every stream has its beginning */
+    enum group_by group_by;       /* set it before the first event */
+    int64_t lost_until_ns;        /* NEVER if nothing was lost */
 };
 
 struct model *model_new(void);

@@ -2,6 +2,7 @@
 
 #include "analysis/delay/markers.h"
 #include "analysis/hang.h"
+#include "analysis/inherited.h"
 #include "analysis/ledger.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
@@ -29,6 +30,7 @@ static void site_free(void *data) {
     g_array_unref(site->python_lines);
     g_hash_table_unref(site->contexts);
     g_clear_pointer(&site->cuda_calls, g_hash_table_unref);
+    g_clear_pointer(&site->lanes, g_hash_table_unref);
     tally_clear(&site->tally);
     g_free(site);
 }
@@ -37,6 +39,7 @@ struct process *process_new(uint32_t tag) {
     struct process *process = g_new(struct process, 1);
     *process = (struct process){
         .tag = tag,
+        .rank = -1,
         .modules = g_hash_table_new_full(NULL, NULL, NULL, module_free),
         .sites = g_hash_table_new_full(NULL, NULL, NULL, site_free),
         .contexts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -52,7 +55,10 @@ struct process *process_new(uint32_t tag) {
         .killed_ns = NEVER,
         .first_ns = NEVER,
         .last_ns = NEVER,
+        .defined_ns = NEVER,
+        .dump = {NEVER, NEVER},
         .blind_until_ns = NEVER,
+        .overwritten_until_ns = NEVER,
     };
     return process;
 }
@@ -109,9 +115,11 @@ struct context *process_context_of(struct process *process, uint64_t id) {
 }
 
 static void define_process(struct process *process, const struct event *event) {
+    process->defined_ns = event->time_ns;
     if (process->program)
         return;
     process->pid = (int)event->process.pid;
+    process->rank = (int)CLAMP(event->process.rank, -1, INT32_MAX);
     process->program = g_strdup(event->process.program);
     process->host = g_strdup(event->process.host);
 }
@@ -179,12 +187,14 @@ static void on_remark(struct process *process, const struct event *event) {
 
 /* A skipped beat shows a gap that LTTng does not count, as between `lttng stop` and `start`. */
 static void on_heartbeat(struct process *process, const struct event *event) {
-    if (process->has_heartbeat && event->heartbeat.beat > (uint64_t)process->beat + 1) {
+    if (process->has_heartbeat && process->beat_ns > process->overwritten_until_ns &&
+        event->heartbeat.beat > (uint64_t)process->beat + 1) {
         process->skipped_beats = true;
         process->blind_until_ns = event->time_ns;
         delays_lose(process->delays, event->time_ns);
     }
     process->has_heartbeat = true;
+    process->beat_ns = event->time_ns;
     process->beat = (uint32_t)event->heartbeat.beat;
 }
 
@@ -196,25 +206,62 @@ static void on_context_error(struct process *process, const struct event *event)
     process_fail_context(process, event->context.id, event->context.status);
 }
 
+static void on_described(struct process *process, const struct event *event) {
+    process->dump.from_ns = MAX(process->defined_ns, process->dump.until_ns);
+    process->dump.until_ns = event->time_ns;
+}
+
+bool process_dump_covers(const struct process *process, int64_t seen_ns) {
+    return process->dump.until_ns != NEVER && seen_ns != NEVER && seen_ns >= process->dump.from_ns;
+}
+
+static void on_cut_off(struct process *process, G_GNUC_UNUSED const struct event *event) {
+    process->ending = ENDING_CUT_OFF;
+}
+
+void process_overwritten(struct process *process, int64_t until_ns) {
+    process->overwritten_until_ns = MAX(process->overwritten_until_ns, until_ns);
+    process->blind_until_ns = MAX(process->blind_until_ns, until_ns);
+    process->skipped_beats = false;
+    process->ledger->stray_frees = 0;
+    delays_start_over(process, until_ns);
+}
+
 static void on_exit_event(struct process *process, const struct event *event) {
     process->exit_ns = event->time_ns;
     process->ending = event->exit.manner == EXIT_NORMAL ? ENDING_EXITED : ENDING_EXITED_IMMEDIATELY;
 }
 
 static void (*const handlers[])(struct process *, const struct event *) = {
-    [EVENT_PROCESS] = define_process,   [EVENT_MODULE] = define_module,
-    [EVENT_SITE] = define_site,         [EVENT_PYTHON_LINE] = define_python_line,
-    [EVENT_CONTEXT] = define_context,   [EVENT_REGISTER] = lifecycle_register,
-    [EVENT_LAUNCH] = lifecycle_launch,  [EVENT_RETIRE] = lifecycle_retire,
-    [EVENT_HOLD] = lifecycle_hold,      [EVENT_REJECT] = lifecycle_reject,
-    [EVENT_FIRE] = lifecycle_fire,      [EVENT_SPENT] = lifecycle_spent,
-    [EVENT_MARK] = markers_mark,        [EVENT_READY] = markers_ready,
-    [EVENT_CPU] = delays_cpu,           [EVENT_GIL] = lifecycle_gil,
-    [EVENT_RETURNED] = delays_returned, [EVENT_CUDA_CALL] = hang_cuda_call,
-    [EVENT_RUNNING] = hang_running,     [EVENT_WAITING] = hang_waiting,
-    [EVENT_FREE] = ledger_release,      [EVENT_CONTEXT_ERROR] = on_context_error,
-    [EVENT_UNTRACED] = on_untraced,     [EVENT_REMARK] = on_remark,
-    [EVENT_HEARTBEAT] = on_heartbeat,   [EVENT_EXIT] = on_exit_event,
+    [EVENT_PROCESS] = define_process,
+    [EVENT_MODULE] = define_module,
+    [EVENT_SITE] = define_site,
+    [EVENT_PYTHON_LINE] = define_python_line,
+    [EVENT_CONTEXT] = define_context,
+    [EVENT_REGISTER] = lifecycle_register,
+    [EVENT_LAUNCH] = lifecycle_launch,
+    [EVENT_RETIRE] = lifecycle_retire,
+    [EVENT_HOLD] = lifecycle_hold,
+    [EVENT_REJECT] = lifecycle_reject,
+    [EVENT_FIRE] = lifecycle_fire,
+    [EVENT_SPENT] = lifecycle_spent,
+    [EVENT_MARK] = markers_mark,
+    [EVENT_READY] = markers_ready,
+    [EVENT_CPU] = delays_cpu,
+    [EVENT_GIL] = lifecycle_gil,
+    [EVENT_RETURNED] = delays_returned,
+    [EVENT_CUDA_CALL] = hang_cuda_call,
+    [EVENT_RUNNING] = hang_running,
+    [EVENT_WAITING] = hang_waiting,
+    [EVENT_FREE] = ledger_release,
+    [EVENT_CONTEXT_ERROR] = on_context_error,
+    [EVENT_UNTRACED] = on_untraced,
+    [EVENT_REMARK] = on_remark,
+    [EVENT_HEARTBEAT] = on_heartbeat,
+    [EVENT_EXIT] = on_exit_event,
+    [EVENT_PENDING] = inherited_pending,
+    [EVENT_DESCRIBED] = on_described,
+    [EVENT_CUT_OFF] = on_cut_off,
 };
 
 void process_feed(struct process *process, const struct event *event) {

@@ -39,7 +39,9 @@ struct site {
     GHashTable *contexts;     /* the set of ids that it registered in */
     unsigned kinds;           /* a bit for each enum callback_kind seen here */
     struct tally tally;
-    uint64_t launched; /* runs of host nodes, less the refused */
+    uint64_t launched;  /* runs of host nodes, less the refused */
+    uint64_t inherited; /* callbacks that are known only from `pending` */
+    GHashTable *lanes;  /* the set of struct lane; NULL while there is none */
     uint64_t runs_calling_cuda;
     GHashTable *cuda_calls; /* the struct site of a call -> how often; NULL while there is none */
     uint64_t fired_with_error;
@@ -61,11 +63,23 @@ enum ending {
     ENDING_EXITED,
     ENDING_EXITED_IMMEDIATELY,
     ENDING_KILLED,
+    ENDING_CUT_OFF, /* it lived on, unrecorded */
+};
+
+enum group_by {
+    BY_NOTHING,
+    BY_HOST,
+    BY_RANK,
+    BY_PROCESS,
+    BY_DEVICE,
+    BY_STREAM,
 };
 
 struct process {
     uint32_t tag;
     int pid;
+    int rank; /* negative if it has none */
+    enum group_by group_by;
     char *program, *host;                   /* NULL until it is defined */
     GHashTable *modules, *sites, *contexts; /* by id */
     GHashTable *python_lines;               /* by id */
@@ -77,14 +91,20 @@ struct process {
     struct delays *delays;
     struct hang *hang;
     int64_t first_ns, last_ns;
-    int64_t exit_ns;   /* NEVER without an `exit` event */
-    int64_t killed_ns; /* up to which it lived; NEVER if unknown, or if it crashed */
+    int64_t exit_ns;    /* NEVER without an `exit` event */
+    int64_t killed_ns;  /* up to which it lived; NEVER if unknown, or if it crashed */
+    int64_t defined_ns; /* of its latest `process` event, with which a state dump begins */
+    struct {
+        int64_t from_ns, until_ns;
+    } dump; /* the last that was finished; NEVER if none was */
     bool has_heartbeat;
+    int64_t beat_ns; /* of the latest heartbeat */
     uint32_t beat;
     bool skipped_beats;
-    int64_t blind_until_ns; /* its events up to this time may be missing; NEVER if none are */
-    enum ending ending;     /* from its own events, until ending_settle() */
-    int signal;             /* 0 if none, or unknown */
+    int64_t blind_until_ns;       /* its events up to this time may be missing; NEVER if none are */
+    int64_t overwritten_until_ns; /* the part of that which a ring explains */
+    enum ending ending;           /* from its own events, until ending_settle() */
+    int signal;                   /* 0 if none, or unknown */
 };
 
 struct process *process_new(uint32_t tag);
@@ -92,6 +112,12 @@ void process_free(struct process *process);
 
 /* Events must come in the order of their times. */
 void process_feed(struct process *process, const struct event *event);
+
+/* Any event up to that time may be gone: takes back what was concluded from there being none. */
+void process_overwritten(struct process *process, int64_t until_ns);
+
+/* Whether something seen at that time was seen by the last state dump, or since. */
+bool process_dump_covers(const struct process *process, int64_t seen_ns);
 
 /* NULL if the trace says nothing about that id. */
 const struct module *process_module(const struct process *process, uint32_t id);

@@ -1,105 +1,10 @@
 #include "analysis/result.h"
 
+#include "analysis/calls.h"
 #include "analysis/findings/findings.h"
-#include "analysis/findings/stuck.h"
-#include "tracepoints/format.h"
-
-static void row_free(void *data) {
-    struct row *row = data;
-    commonest_clear(&row->from);
-    commonest_clear(&row->live.from);
-    g_clear_pointer(&row->live.holders, g_ptr_array_unref);
-    tally_clear(&row->tally);
-    g_array_unref(row->devices);
-    g_free(row);
-}
-
-static void finding_free(void *data) {
-    struct finding *finding = data;
-    commonest_clear(&finding->from);
-    g_clear_pointer(&finding->holders, g_ptr_array_unref);
-    evidence_clear(&finding->evidence);
-    g_clear_pointer(&finding->victims, g_array_unref);
-    g_clear_pointer(&finding->stuck, stuck_free);
-    g_clear_pointer(&finding->calls, g_ptr_array_unref);
-    g_free(finding);
-}
-
-static void process_summary_clear(void *data) {
-    struct process_summary *process = data;
-    g_free(process->program);
-    g_free(process->host);
-}
-
-static void counted_reason_clear(void *data) {
-    g_free(((struct counted_reason *)data)->reason);
-}
-
-static GArray *array_of(guint size, GDestroyNotify clear) {
-    GArray *array = g_array_new(FALSE, FALSE, size);
-    g_array_set_clear_func(array, clear);
-    return array;
-}
-
-struct result *result_new(void) {
-    struct result *result = g_new(struct result, 1);
-    *result = (struct result){
-        .rows = g_ptr_array_new_with_free_func(row_free),
-        .findings = g_ptr_array_new_with_free_func(finding_free),
-        .processes = array_of(sizeof(struct process_summary), process_summary_clear),
-        .not_judged = array_of(sizeof(struct counted_reason), counted_reason_clear),
-        .contexts.not_judged = array_of(sizeof(struct counted_reason), counted_reason_clear),
-        .untraced = array_of(sizeof(struct counted_reason), counted_reason_clear),
-        .suppressed = array_of(sizeof(struct suppression), NULL),
-        .commands = g_ptr_array_new_with_free_func(g_free),
-        .notes = g_ptr_array_new_with_free_func(g_free),
-        .namer = namer_new(),
-        .rows_by_key = g_hash_table_new(g_str_hash, g_str_equal),
-        .findings_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .origins = g_hash_table_new(NULL, NULL),
-        .cited = g_hash_table_new(NULL, NULL),
-        .cited_by_block = g_hash_table_new(NULL, NULL),
-        .first_ns = INT64_MAX,
-        .last_ns = NEVER,
-    };
-    lateness_init(&result->lateness);
-    return result;
-}
-
-void result_free(struct result *result) {
-    g_ptr_array_unref(result->rows);
-    g_ptr_array_unref(result->findings);
-    g_array_unref(result->processes);
-    g_array_unref(result->not_judged);
-    g_array_unref(result->untraced);
-    g_array_unref(result->suppressed);
-    g_ptr_array_unref(result->commands);
-    g_ptr_array_unref(result->notes);
-    g_hash_table_unref(result->rows_by_key);
-    g_hash_table_unref(result->findings_by_key);
-    g_hash_table_unref(result->origins);
-    g_hash_table_unref(result->cited);
-    g_hash_table_unref(result->cited_by_block);
-    g_array_unref(result->contexts.not_judged);
-    lateness_clear(&result->lateness);
-    namer_free(result->namer);
-    g_free(result);
-}
 
 const char *severity_name(enum severity severity) {
     return severity == SEVERITY_ERROR ? "error" : "warning";
-}
-
-/* A line that is captured at some times and not at others gives a row of two kinds. The host node
- * is the one named, since it explains why there are more firings than registrations. */
-const char *row_kind_name(const struct row *row) {
-    static const char *const names[] = {
-        [KIND_HOST_FUNCTION] = "host-function",
-        [KIND_STREAM_CALLBACK] = "stream-callback",
-        [KIND_HOST_NODE] = "host-node",
-        [KIND_USER_OBJECT] = "user-object",
-    };
-    return row->kinds && row->from.origin->known ? names[g_bit_nth_msf(row->kinds, -1)] : NULL;
 }
 
 static void add_once(GPtrArray *texts, const char *text) {
@@ -128,35 +33,68 @@ const struct origin *result_origin(struct result *result, const struct site *sit
 }
 
 struct row *result_row(struct result *result, const struct site *site) {
-    const struct origin *origin = result_origin(result, site);
-    struct row *row = g_hash_table_lookup(result->rows_by_key, origin->row_key);
-    if (!row) {
-        row = g_new0(struct row, 1);
-        row->devices = g_array_new(FALSE, FALSE, sizeof(int));
-        g_ptr_array_add(result->rows, row);
-        g_hash_table_insert(result->rows_by_key, origin->row_key, row);
-    }
-    return row;
+    return rows_find(result->rows, result->rows_by_key, result_origin(result, site));
+}
+
+/* NULL if the process that is being added has no place in that grouping. */
+static struct group *group_in(struct result *result, int grouping, const struct lane *lane) {
+    if (grouping == (result->process->rank < 0 ? GROUPING_RANKS : GROUPING_UNRANKED))
+        return NULL;
+    return group_of(&result->groupings[grouping], result->process, lane);
+}
+
+static struct row *row_in(struct result *result, int grouping, const struct site *site,
+                          const struct lane *lane) {
+    struct group *group = group_in(result, grouping, lane);
+    return group ? rows_find(group->rows, group->rows_by_key, result_origin(result, site)) : NULL;
+}
+
+uint64_t finding_share(const struct finding *finding, const struct group *group) {
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(finding->shares, group));
 }
 
 struct finding *result_accuse(struct result *result, const struct site *site,
-                              const struct finding_type *type, uint64_t count) {
+                              const struct lane *lane, const struct finding_type *type,
+                              uint64_t count) {
     g_autofree char *key =
         g_strdup_printf("%p %p", (const void *)type, (void *)result_row(result, site));
     struct finding *finding = g_hash_table_lookup(result->findings_by_key, key);
     if (!finding) {
         finding = g_new0(struct finding, 1);
         finding->type = type;
+        finding->shares = g_hash_table_new(NULL, NULL);
         g_ptr_array_add(result->findings, finding);
         g_hash_table_insert(result->findings_by_key, g_steal_pointer(&key), finding);
     }
     finding->count += count;
+    for (int i = 0; count && i < GROUPINGS; i++) {
+        struct group *group = group_in(result, i, lane);
+        if (group)
+            g_hash_table_insert(finding->shares, group,
+                                GSIZE_TO_POINTER(finding_share(finding, group) + count));
+    }
     commonest_count(&finding->from, result_origin(result, site), count);
     return finding;
 }
 
-void result_withhold(struct result *result, const struct site *site, const char *reason) {
-    result_row(result, site)->not_judged++;
+static void count_fate(struct row *row, enum unfired fate) {
+    row->never_fired += fate == UNFIRED_FOR_GOOD;
+    row->pending += fate == UNFIRED_PENDING;
+    row->not_judged += fate == UNFIRED_NOT_JUDGED;
+}
+
+void result_count(struct result *result, const struct open_callback *callback, enum unfired fate) {
+    count_fate(result_row(result, callback->site), fate);
+    struct row *share = row_in(result, GROUPING_ASKED, callback->site, callback->lane);
+    if (share) {
+        share->kinds |= callback->site->kinds;
+        count_fate(share, fate);
+    }
+}
+
+void result_withhold(struct result *result, const struct open_callback *callback,
+                     const char *reason) {
+    result_count(result, callback, UNFIRED_NOT_JUDGED);
     count_reason(result->not_judged, reason, 1);
 }
 
@@ -183,12 +121,24 @@ void result_add_recording(struct result *result, const struct recording *recordi
         result_note(result, recording->notes->pdata[i]);
 }
 
-static void add_device(GArray *devices, int device) {
-    guint at = 0;
-    while (at < devices->len && g_array_index(devices, int, at) < device)
-        at++;
-    if (at == devices->len || g_array_index(devices, int, at) != device)
-        g_array_insert_val(devices, at, device);
+static void add_whole_site(struct result *result, struct row *row, const struct site *site) {
+    row_add(row, result_origin(result, site), site->kinds, &site->tally);
+    GHashTableIter contexts;
+    g_hash_table_iter_init(&contexts, site->contexts);
+    for (void *id; g_hash_table_iter_next(&contexts, &id, NULL);)
+        row_add_context(row, result->process, GPOINTER_TO_UINT(id));
+}
+
+static void add_lanes(struct result *result, const struct site *site) {
+    g_autoptr(GList) lanes = lanes_of(site);
+    for (const GList *link = lanes; link; link = link->next) {
+        const struct lane *lane = link->data;
+        if (!lane->tally.registered && !lane->tally.rejected && !lane->tally.fired)
+            continue;
+        struct row *row = row_in(result, GROUPING_ASKED, site, lane);
+        row_add(row, result_origin(result, site), site->kinds, &lane->tally);
+        row_add_context(row, result->process, (uint32_t)lane->context);
+    }
 }
 
 static void add_site(struct result *result, const struct process *process,
@@ -200,22 +150,23 @@ static void add_site(struct result *result, const struct process *process,
     if (!origin->known)
         result_note(result, "The row (unknown) holds callbacks that were registered before the "
                             "recording began, or whose registration or site was lost.");
-    struct row *row = result_row(result, site);
-    row->kinds |= site->kinds;
-    tally_merge(&row->tally, &site->tally);
-    commonest_count(&row->from, origin, site->tally.registered + site->tally.rejected);
-    GHashTableIter contexts;
-    g_hash_table_iter_init(&contexts, site->contexts);
-    for (void *id; g_hash_table_iter_next(&contexts, &id, NULL);) {
-        const struct context *context = process_context(process, GPOINTER_TO_UINT(id));
-        if (context && context->device >= 0)
-            add_device(row->devices, context->device);
+    add_whole_site(result, result_row(result, site), site);
+    add_lanes(result, site);
+    for (int i = 0; i < GROUPINGS; i++) {
+        struct row *row = i == GROUPING_ASKED && site->lanes ? NULL : row_in(result, i, site, NULL);
+        if (row)
+            add_whole_site(result, row, site);
     }
 }
 
 static void add_process(struct result *result, const struct process *process) {
+    result->process = process;
+    result->incomplete |= process->ending == ENDING_CUT_OFF;
+    if (process->group_by != BY_DEVICE && process->group_by != BY_STREAM)
+        group_in(result, GROUPING_ASKED, NULL); /* one without callbacks is shown too */
     struct process_summary summary = {
         .pid = process->pid,
+        .rank = process->rank,
         .program = g_strdup(process->program),
         .host = g_strdup(process->host),
         .ending = process->ending,
@@ -226,7 +177,7 @@ static void add_process(struct result *result, const struct process *process) {
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         const struct site *site = value;
         if (site->tally.registered || site->tally.rejected || site->tally.fired || site->launched ||
-            site->runs_calling_cuda)
+            site->inherited || site->runs_calling_cuda)
             add_site(result, process, site);
         summary.registered += site->tally.registered;
         summary.rejected += site->tally.rejected;
@@ -236,6 +187,7 @@ static void add_process(struct result *result, const struct process *process) {
     findings_search(process, result);
     lateness_add(result, process);
     g_hash_table_remove_all(result->origins);
+    result->process = NULL;
 
     g_hash_table_iter_init(&each, process->untraced);
     for (void *reason, *count; g_hash_table_iter_next(&each, &reason, &count);)
@@ -247,6 +199,8 @@ static void add_process(struct result *result, const struct process *process) {
 }
 
 void result_add_model(struct result *result, const struct model *model) {
+    result->groupings[GROUPING_ASKED].by = model->group_by;
+    result->whole_from_ns = MAX(result->whole_from_ns, model->overwritten_until_ns);
     result->losses.events += model->losses.events;
     result->losses.packets += model->losses.packets;
     result->losses.uncounted |= model->losses.uncounted;

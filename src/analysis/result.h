@@ -5,26 +5,10 @@
 
 #include "analysis/delay/lateness.h"
 #include "analysis/evidence.h"
-#include "analysis/holders.h"
+#include "analysis/groups.h"
+#include "analysis/lifecycle.h"
 #include "analysis/model.h"
 #include "analysis/recording.h"
-
-/* The user objects of one row, in processes that were not seen to end. */
-struct live_objects {
-    struct commonest from;
-    uint64_t count;
-    GPtrArray *holders; /* struct holder_summary; NULL while the count is 0 */
-};
-
-struct row {
-    struct commonest from;
-    unsigned kinds; /* a bit for each enum callback_kind */
-    struct tally tally;
-    /* Of those registered or launched, and not seen to fire, each is in one of these. */
-    uint64_t never_fired, pending, not_judged;
-    GArray *devices; /* int, ascending */
-    struct live_objects live;
-};
 
 enum severity {
     SEVERITY_ERROR,
@@ -40,10 +24,25 @@ struct finding_type {
     const char *cure;
 };
 
+enum unfired {
+    UNFIRED_FOR_GOOD,
+    UNFIRED_PENDING,
+    UNFIRED_NOT_JUDGED,
+};
+
+/* The two that are always kept are for comparing peers. A process is in one of them. */
+enum {
+    GROUPING_ASKED,
+    GROUPING_RANKS,
+    GROUPING_UNRANKED,
+    GROUPINGS,
+};
+
 struct finding {
     const struct finding_type *type;
     struct commonest from;
     uint64_t count;
+    GHashTable *shares; /* of the count, by struct group */
     int status;         /* the CUDA error behind it; 0 if none */
     GPtrArray *holders; /* struct holder_summary; NULL unless it is about user objects */
     struct evidence evidence;
@@ -59,6 +58,7 @@ struct counted_reason {
 
 struct process_summary {
     int pid;              /* 0 if unknown */
+    int rank;             /* negative if it has none */
     char *program, *host; /* NULL if unknown */
     enum ending ending;
     int signal;
@@ -72,16 +72,17 @@ struct suppression {
 };
 
 struct result {
-    struct {
-        uint64_t registered, rejected, fired, never_fired, pending, not_judged;
-    } totals; /* of the rows */
+    struct totals totals; /* of the rows */
     struct {
         uint64_t judged;
         GArray *not_judged; /* struct counted_reason, the commonest first */
     } contexts;             /* one for each registration, accepted or not */
     struct lateness lateness;
     struct losses losses;
-    bool incomplete;      /* events may be missing that nothing counted */
+    bool incomplete;       /* events may be missing that nothing counted */
+    int64_t whole_from_ns; /* before which events were overwritten; NEVER if none were */
+    struct grouping groupings[GROUPINGS];
+    GArray *outliers;     /* struct outlier */
     uint64_t duration_ns; /* from the first event to the last */
     GPtrArray *rows;      /* struct row, the busiest first */
     GPtrArray *findings;  /* struct finding, the gravest first */
@@ -94,6 +95,7 @@ struct result {
 
     /* For building only. */
     struct namer *namer;
+    const struct process *process; /* that is being added */
     GHashTable *rows_by_key, *findings_by_key;
     GHashTable *origins;                /* by struct site, of the process being added */
     GHashTable *cited, *cited_by_block; /* its loans in findings, and how many each block has */
@@ -103,7 +105,8 @@ struct result {
 struct result *result_new(void);
 void result_free(struct result *result);
 
-/* Neither keeps its argument. A model must have been through ending_settle(). */
+/* Neither keeps its argument. A model must have been through ending_settle(), and all must have the
+ * same `group_by`. */
 void result_add_recording(struct result *result, const struct recording *recording);
 void result_add_model(struct result *result, const struct model *model);
 
@@ -117,8 +120,11 @@ void result_finish(struct result *result);
 const struct origin *result_origin(struct result *result, const struct site *site);
 struct row *result_row(struct result *result, const struct site *site);
 struct finding *result_accuse(struct result *result, const struct site *site,
-                              const struct finding_type *type, uint64_t count);
-void result_withhold(struct result *result, const struct site *site, const char *reason);
+                              const struct lane *lane, const struct finding_type *type,
+                              uint64_t count);
+void result_count(struct result *result, const struct open_callback *callback, enum unfired fate);
+void result_withhold(struct result *result, const struct open_callback *callback,
+                     const char *reason);
 /* Like result_withhold(), for a callback that its row already counts as fired. */
 void result_doubt(struct result *result, const char *reason);
 /* The caller owns it. `callback` made the call, and is NULL if a thread of the program did. */
@@ -128,5 +134,5 @@ void result_pass_over(struct result *result, const char *reason, uint64_t contex
 
 const char *severity_name(enum severity severity);
 
-/* As reports spell it; NULL if it is unknown. */
-const char *row_kind_name(const struct row *row);
+/* How much of a finding's count is that group's. */
+uint64_t finding_share(const struct finding *finding, const struct group *group);

@@ -1,24 +1,10 @@
 #include "analysis/result.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/outliers.h"
 
 static int larger_first(uint64_t a, uint64_t b) {
     return (a < b) - (a > b);
-}
-
-static int compare_origins(const struct origin *a, const struct origin *b) {
-    int order = strcmp(a->function, b->function);
-    return order ? order : strcmp(a->row_key, b->row_key);
-}
-
-static uint64_t calls_of(const struct row *row) {
-    return MAX(row->tally.registered + row->tally.rejected, row->tally.fired);
-}
-
-static int compare_rows(const void *left, const void *right) {
-    const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
-    int order = larger_first(calls_of(a), calls_of(b));
-    return order ? order : compare_origins(a->from.origin, b->from.origin);
 }
 
 static int compare_findings(const void *left, const void *right) {
@@ -55,7 +41,7 @@ static void sort_holders(struct result *result) {
 static void explain_emptiness(struct result *result) {
     /* With events missing, or calls that went untraced, an empty report proves nothing. */
     if (result->rows->len || result->notes->len || result->untraced->len || result->losses.events ||
-        result->incomplete)
+        result->incomplete || result->whole_from_ns != NEVER)
         return;
     result_note(result, result->processes->len
                             ? "CUDA was used, but no callback was registered."
@@ -65,23 +51,17 @@ static void explain_emptiness(struct result *result) {
 }
 
 void result_finish(struct result *result) {
-    for (guint i = 0; i < result->rows->len; i++) {
-        const struct row *row = result->rows->pdata[i];
-        result->totals.registered += row->tally.registered;
-        result->totals.rejected += row->tally.rejected;
-        result->totals.fired += row->tally.fired;
-        result->totals.never_fired += row->never_fired;
-        result->totals.pending += row->pending;
-        result->totals.not_judged += row->not_judged;
-    }
     if (result->last_ns > result->first_ns)
         result->duration_ns = (uint64_t)result->last_ns - (uint64_t)result->first_ns;
     for (guint i = 0; i < result->findings->len; i++)
         grade_not_freed(result->findings->pdata[i]);
     g_array_sort(result->contexts.not_judged, compare_reasons);
-    g_ptr_array_sort(result->rows, compare_rows);
+    result->totals = rows_finish(result->rows);
+    for (int i = 0; i < GROUPINGS; i++)
+        grouping_finish(&result->groupings[i]);
     g_ptr_array_sort(result->findings, compare_findings);
     sort_holders(result);
     lateness_finish(&result->lateness);
+    outliers_find(result);
     explain_emptiness(result);
 }

@@ -21,6 +21,7 @@ static void call_back_observed(struct thread *thread, const struct pending *pend
     struct thread_slot *slot = thread_slot();
     thread->run = (struct run){0};
     STORE(thread->running_site, facts->site);
+    STORE(thread->running_context, facts->context);
     STORE(thread->running_since, clock_coarse());
     STORE(thread->running_id, facts->id);
     bool sampled = lttng_ust_tracepoint_enabled(cbtrace, cpu) &&

@@ -55,6 +55,7 @@ static void check_callback(struct thread *thread, void *data) {
     struct observed *seen = &thread->observed;
     uint64_t id = thread->running_id, since = thread->running_since;
     uint32_t site = thread->running_site;
+    uint16_t context = thread->running_context;
     uint64_t age = id && id == thread->running_id && round->now > since ? round->now - since : 0;
     tell_recorder(thread, id, site, age);
     if (age < SUSPECT - 200 * MILLISECOND)
@@ -64,8 +65,13 @@ static void check_callback(struct thread *thread, void *data) {
     if (age >= SUSPECT && seen->cpu_id == id && (age < LONG_KNOWN || round->in_full)) {
         uint64_t percent = 100 * (cpu - seen->cpu) / (elapsed + 1);
         uint64_t gil_since = thread->wants_gil_since;
-        struct running_facts facts = {id,          age,  gil_since ? clock_now() - gil_since : 0,
-                                      thread->tid, site, percent < 100 ? percent : 100};
+        struct running_facts facts = {.id = id,
+                                      .age_ns = age,
+                                      .gil_ns = gil_since ? clock_now() - gil_since : 0,
+                                      .thread = thread->tid,
+                                      .site = site,
+                                      .context = context,
+                                      .cpu_percent = percent < 100 ? percent : 100};
         lttng_ust_tracepoint(cbtrace, running, &facts);
         round->describe = true;
     }

@@ -31,6 +31,7 @@ struct thread {
     clockid_t cpu_clock;
     _Atomic uint64_t running_id, running_since; /* the callback that it is in; 0 if none */
     _Atomic uint32_t running_site;
+    _Atomic uint16_t running_context;
     const struct stack *_Atomic calling; /* the CUDA call that it may be waiting in, or NULL */
     _Atomic uint64_t calling_since;
     _Atomic bool calling_with_gil;

@@ -58,6 +58,26 @@ void tell_hold(struct story *story, uint64_t id, uint64_t holder, enum holder_ki
     TELL(story, EVENT_HOLD, .hold = {id, holder, kind, site, count});
 }
 
+void tell_pending(struct story *story, uint64_t id, enum callback_kind kind, uint32_t site,
+                  uint64_t age_ns) {
+    TELL(story, EVENT_PENDING,
+         .launch = {.id = id,
+                    .site = site,
+                    .context = kind != KIND_USER_OBJECT,
+                    .age_ns = age_ns,
+                    .kind = kind});
+}
+
+void tell_seen_running(struct story *story, uint64_t id, uint32_t site, uint32_t context,
+                       uint64_t age_ns) {
+    TELL(story, EVENT_RUNNING,
+         .running = {.id = id, .site = site, .age_ns = age_ns, .thread = 7, .context = context});
+}
+
+void tell_process(struct story *story, int pid, int rank, const char *program, const char *host) {
+    TELL(story, EVENT_PROCESS, .process = {TRACE_FORMAT, pid, program, host, rank});
+}
+
 void story_record(struct story *story, bool still_running, int signal) {
     if (!story->recording)
         story->recording = recording_new();

@@ -46,6 +46,14 @@ void tell_launch(struct story *story, uint64_t id, uint32_t site, uint64_t age_n
 void tell_hold(struct story *story, uint64_t id, uint64_t holder, enum holder_kind kind,
                uint32_t site, uint32_t count);
 
+/* Parts of a state dump: a host function in context 1 or a user object, and a run. */
+void tell_pending(struct story *story, uint64_t id, enum callback_kind kind, uint32_t site,
+                  uint64_t age_ns);
+void tell_seen_running(struct story *story, uint64_t id, uint32_t site, uint32_t context,
+                       uint64_t age_ns);
+
+void tell_process(struct story *story, int pid, int rank, const char *program, const char *host);
+
 /* Adds the process that speaks to recording.ini. */
 void story_record(struct story *story, bool still_running, int signal);
 

@@ -3,7 +3,6 @@
 #include "analysis/delay/markers.h"
 #include "tracepoints/format.h"
 
-#define PER_THREAD_STREAM 2
 #define SPARE_STREAMS 1024
 
 struct stream {
@@ -117,6 +116,35 @@ void delays_lose(struct delays *delays, int64_t until_ns) {
         leave_backlog(delays, delays->waiting.head->data);
 }
 
+static void forget_inferences(struct tally *tally) {
+    histogram_clear(&tally->gpu_wait);
+    histogram_clear(&tally->blocked);
+    histogram_clear(&tally->wakeup);
+    tally->split_error_ns = tally->gpu_bound = 0;
+    memset(&tally->held_stream, 0, sizeof tally->held_stream);
+    memset(&tally->blocked_calls, 0, sizeof tally->blocked_calls);
+}
+
+void delays_start_over(struct process *process, int64_t until_ns) {
+    struct delays *delays = process->delays;
+    delays_lose(delays, until_ns);
+    while (delays->waiting.head)
+        leave_backlog(delays, delays->waiting.head->data);
+    markers_give_up(delays, 0);
+    delays->deepest_backlog = 0;
+    for (guint i = 0; i < delays->slowest_count; i++) {
+        delays->slowest[i].split = (struct split){0};
+        delays->slowest[i].behind = NULL;
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, delays->threads);
+    for (void *thread; g_hash_table_iter_next(&each, &thread, NULL);)
+        thread_acquit(thread);
+    g_hash_table_iter_init(&each, process->sites);
+    for (void *site; g_hash_table_iter_next(&each, NULL, &site);)
+        forget_inferences(&((struct site *)site)->tally);
+}
+
 void delays_reject(struct process *process, struct open_callback *callback) {
     leave_backlog(process->delays, callback);
     markers_drop(process->delays, callback->id);
@@ -152,7 +180,8 @@ void delays_fire(struct process *process, struct open_callback *callback, uint64
     leave_backlog(delays, callback);
     if (callback->queued_ns != NEVER)
         rank(delays, callback);
-    if (!callback->queued_on || callback->queued_ns <= delays->blind_until_ns) {
+    if (!callback->queued_on ||
+        MIN(callback->opened_ns, callback->queued_ns) <= delays->blind_until_ns) {
         markers_drop(delays, callback->id);
         return;
     }
@@ -198,6 +227,9 @@ void delays_spent(struct process *process, struct open_callback *callback, int64
         }
         return;
     }
+    /* Its stream is unknown, so whoever waited may have been next in the same one. */
+    if (!callback->queued_on && callback->kind != KIND_USER_OBJECT)
+        delays->blind_until_ns = MAX(delays->blind_until_ns, now_ns);
     struct tally *tally = &callback->site->tally;
     uint64_t run_ns = elapsed(callback->fired_ns, now_ns);
     if (callback->queued_on) {
@@ -205,6 +237,8 @@ void delays_spent(struct process *process, struct open_callback *callback, int64
         tally->held_stream.ns += run_ns;
     }
     if (run_ns >= SLOW_NS) {
+        if (callback->lane)
+            callback->lane->slow_ns += run_ns;
         tally->slow_runs.count++;
         tally->slow_runs.ns += run_ns;
         tally->slow_runs.max_ns = MAX(tally->slow_runs.max_ns, run_ns);

@@ -55,5 +55,8 @@ void delays_returned(struct process *process, const struct event *event);
 /* Events up to that time may be missing. */
 void delays_lose(struct delays *delays, int64_t until_ns);
 
+/* The same, learnt too late: forgets what was made of the events so far. */
+void delays_start_over(struct process *process, int64_t until_ns);
+
 /* After the last event. */
 void delays_settle(struct process *process);

@@ -16,10 +16,14 @@ static void culprit_free(void *data) {
     g_free(culprit);
 }
 
+void thread_acquit(struct thread *thread) {
+    g_list_free_full(g_steal_pointer(&thread->culprits), culprit_free);
+}
+
 void thread_free(void *data) {
     struct thread *thread = data;
     timeline_clear(&thread->runs);
-    g_list_free_full(thread->culprits, culprit_free);
+    thread_acquit(thread);
     g_free(thread);
 }
 

@@ -58,6 +58,9 @@ struct lead_up {
 struct thread *thread_new(uint64_t id);
 void thread_free(void *thread);
 
+/* Forgets its culprits. */
+void thread_acquit(struct thread *thread);
+
 void thread_begin_run(struct thread *thread, uint64_t id, const struct site *site, int64_t now_ns);
 void thread_end_run(struct thread *thread, int64_t now_ns, int64_t needed_from_ns);
 

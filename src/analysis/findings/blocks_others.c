@@ -54,9 +54,20 @@ static void add_victim(struct finding *finding, struct victim victim) {
     g_array_sort(finding->victims, worse_first);
 }
 
+/* NULL if the site has no lanes. */
+static const struct lane *slowest_lane(const struct site *site) {
+    const struct lane *slowest = NULL;
+    g_autoptr(GList) lanes = lanes_of(site);
+    for (const GList *link = lanes; link; link = link->next)
+        if (!slowest || ((const struct lane *)link->data)->slow_ns > slowest->slow_ns)
+            slowest = link->data;
+    return slowest;
+}
+
 static void judge(const struct culprit *culprit, struct result *result) {
     if (!is_slow_itself(&culprit->site->tally))
         return;
+    const struct lane *lane = slowest_lane(culprit->site);
     GHashTableIter losses;
     g_hash_table_iter_init(&losses, culprit->losses);
     for (void *site, *value; g_hash_table_iter_next(&losses, &site, &value);) {
@@ -66,7 +77,8 @@ static void judge(const struct culprit *culprit, struct result *result) {
         struct victim victim = {result_origin(result, site), loss->shown.count + possible.count,
                                 loss->shown.ns + possible.ns, possible.count > 0};
         if (victim.lost_ns >= SLOW_NS)
-            add_victim(result_accuse(result, culprit->site, &blocks_others, victim.count), victim);
+            add_victim(result_accuse(result, culprit->site, lane, &blocks_others, victim.count),
+                       victim);
     }
 }
 

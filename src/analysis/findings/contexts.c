@@ -1,5 +1,6 @@
 #include "analysis/findings/contexts.h"
 
+#include "analysis/findings/doubt.h"
 #include "analysis/findings/findings.h"
 
 static const char *const unwatched_reasons[HEAP_UNKNOWN_CLASS + 1] = {
@@ -73,5 +74,9 @@ void count_contexts(const struct process *process, struct result *result) {
             result_pass_over(result, unwatched_reasons[i], ledger->unwatched[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(standing_reasons); i++)
         if (standing[i] && i != STANDING_FREED)
-            result_pass_over(result, standing_reasons[i], standing[i]);
+            result_pass_over(result,
+                             i == STANDING_IN_DOUBT ? doubt_since(process, process->blind_until_ns,
+                                                                  standing_reasons[i])
+                                                    : standing_reasons[i],
+                             standing[i]);
 }

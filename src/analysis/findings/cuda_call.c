@@ -13,8 +13,13 @@ static const struct finding_type cuda_call_in_callback = {
 };
 
 static void accuse(const struct process *process, struct result *result, const struct site *site) {
-    struct finding *finding =
-        result_accuse(result, site, &cuda_call_in_callback, site->runs_calling_cuda);
+    g_autoptr(GList) lanes = lanes_of(site);
+    for (const GList *link = lanes; link; link = link->next) {
+        const struct lane *lane = link->data;
+        result_accuse(result, site, lane, &cuda_call_in_callback, lane->runs_calling_cuda);
+    }
+    struct finding *finding = result_accuse(result, site, NULL, &cuda_call_in_callback,
+                                            lanes ? 0 : site->runs_calling_cuda);
     if (!finding->calls)
         finding->calls = calls_new();
     GHashTableIter calls;

@@ -66,6 +66,9 @@ static uint64_t time_of_growth(const struct process *process, const struct pile 
     guint count = pile->overdue->len;
     if (count < (pile->frees ? FEWEST : FEWEST_IF_NONE_FREED))
         return 0;
+    /* A queue that is longer than the ring: it frees what the overwritten events registered. */
+    if (process->overwritten_until_ns != NEVER && process->ledger->stray_frees >= count / 2)
+        return 0;
     uint64_t oldest_ns = 0, newest_ns = UINT64_MAX;
     for (guint i = 0; i < count; i++) {
         oldest_ns = MAX(oldest_ns, age_of(process, pile->overdue->pdata[i]));
@@ -106,7 +109,8 @@ void find_growing(const struct process *process, struct result *result) {
         uint64_t span_ns = time_of_growth(process, pile);
         for (guint i = 0; span_ns && i < pile->overdue->len; i++) {
             const struct loan *loan = pile->overdue->pdata[i];
-            cite_block(result, result_accuse(result, loan->site, &growing, 1), loan, span_ns);
+            cite_block(result, result_accuse(result, loan->site, loan->lane, &growing, 1), loan,
+                       span_ns);
         }
     }
 }

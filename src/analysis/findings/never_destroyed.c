@@ -1,6 +1,7 @@
 #include "analysis/findings/findings.h"
 
 #include "analysis/findings/contexts.h"
+#include "analysis/findings/doubt.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
 
@@ -45,7 +46,8 @@ static const struct finding_type released = {
 };
 
 static bool has_ended(const struct process *process) {
-    return process->ending != ENDING_UNKNOWN && process->ending != ENDING_RUNNING;
+    return process->ending != ENDING_UNKNOWN && process->ending != ENDING_RUNNING &&
+           process->ending != ENDING_CUT_OFF;
 }
 
 static gboolean is_not_program(void *holder, void *value, void *unused) {
@@ -64,8 +66,16 @@ static const struct finding_type *type_of(const struct process *process, GHashTa
 
 /* NULL if the trace can be trusted about this object. */
 static const char *doubt_about(const struct process *process, const struct open_callback *object) {
-    if (object->opened_ns <= process->blind_until_ns)
-        return "a release or the destructor's run may be among the lost events";
+    bool runs_on = process->ending == ENDING_UNKNOWN || process->ending == ENDING_RUNNING;
+    if (runs_on && process_dump_covers(process, object->listed_ns))
+        return NULL;
+    const char *doubt =
+        doubt_since(process, last_seen_waiting(object),
+                    "a release or the destructor's run may be among the lost events");
+    if (doubt)
+        return doubt;
+    if (object->opened_ns == NEVER && has_ended(process))
+        return DOUBT_INHERITED;
     if (!object->holders && has_ended(process))
         return "the process ended while the user object was being created";
     return NULL;
@@ -93,15 +103,15 @@ static void judge(const struct process *process, struct result *result,
     struct row *row = result_row(result, object->site);
     const char *doubt = doubt_about(process, object);
     if (doubt) {
-        result_withhold(result, object->site, doubt);
+        result_withhold(result, object, doubt);
     } else if (has_ended(process)) {
-        row->never_fired++;
+        result_count(result, object, UNFIRED_FOR_GOOD);
         struct finding *finding =
-            result_accuse(result, object->site, type_of(process, object->holders), 1);
+            result_accuse(result, object->site, object->lane, type_of(process, object->holders), 1);
         name_holders(process, result, object, finding->count, &finding->holders);
         cite_stranded(process, result, finding, object->loan);
     } else {
-        row->pending++;
+        result_count(result, object, UNFIRED_PENDING);
         row->live.count++;
         commonest_count(&row->live.from, result_origin(result, object->site), 1);
         name_holders(process, result, object, row->live.count, &row->live.holders);

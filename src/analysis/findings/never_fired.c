@@ -1,6 +1,7 @@
 #include "analysis/findings/findings.h"
 
 #include "analysis/findings/contexts.h"
+#include "analysis/findings/doubt.h"
 #include "analysis/findings/stuck.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
@@ -59,10 +60,16 @@ static const struct finding_type *cause_of(const struct process *process,
 }
 
 /* NULL if the trace can be trusted about this callback. */
-static const char *doubt_about(const struct process *process,
-                               const struct open_callback *callback) {
-    if (callback->opened_ns <= process->blind_until_ns)
-        return "the firing may be among the lost events";
+static const char *doubt_about(const struct process *process, const struct open_callback *callback,
+                               const struct finding_type *cause, GHashTable *held_up) {
+    const struct open_callback *stuck =
+        g_hash_table_lookup(held_up, GUINT_TO_POINTER(callback->context));
+    const char *doubt = doubt_since(process, last_seen_waiting(callback),
+                                    "the firing may be among the lost events");
+    if (doubt && !(stuck && stuck_pins(stuck, callback)))
+        return doubt;
+    if (callback->opened_ns == NEVER && cause && cause != &behind_stuck)
+        return DOUBT_INHERITED;
     if (callback->kind > KIND_USER_OBJECT)
         return "a kind of callback that only a newer cbtrace knows";
     return NULL;
@@ -78,16 +85,17 @@ void find_never_fired(const struct process *process, struct result *result) {
             continue;
         const struct context *context = process_context(process, callback->context);
         const struct finding_type *cause = cause_of(process, callback, context, held_up);
-        const char *doubt = doubt_about(process, callback);
+        const char *doubt = doubt_about(process, callback, cause, held_up);
         if (doubt) {
-            result_withhold(result, callback->site, doubt);
+            result_withhold(result, callback, doubt);
         } else if (!cause) {
-            result_row(result, callback->site)->pending++;
+            result_count(result, callback, UNFIRED_PENDING);
         } else {
-            result_row(result, callback->site)->never_fired++;
+            result_count(result, callback, UNFIRED_FOR_GOOD);
             if (callback->loan && callback->loan->misused)
                 continue; /* its node has the graver finding, which may be why it never ran */
-            struct finding *finding = result_accuse(result, callback->site, cause, 1);
+            struct finding *finding =
+                result_accuse(result, callback->site, callback->lane, cause, 1);
             cite_stranded(process, result, finding, callback->loan);
             if (context && cause == &context_error)
                 finding->status = context->status;

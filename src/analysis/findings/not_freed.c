@@ -33,8 +33,8 @@ void find_not_freed(const struct process *process, struct result *result) {
         if (standing_of(process, block) != STANDING_LEFT_OVER)
             continue;
         const struct loan *loan = &block->first;
-        struct finding *finding =
-            result_accuse(result, loan->site, &types[loan->rejected][SEVERITY_WARNING], 1);
+        struct finding *finding = result_accuse(result, loan->site, loan->lane,
+                                                &types[loan->rejected][SEVERITY_WARNING], 1);
         cite_block(result, finding, loan, elapsed(process->first_ns, process->last_ns));
     }
 }

@@ -1,5 +1,6 @@
 #include "analysis/findings/stuck.h"
 
+#include "analysis/findings/doubt.h"
 #include "analysis/findings/findings.h"
 #include "analysis/hang.h"
 #include "tracepoints/format.h"
@@ -7,6 +8,8 @@
 #define STUCK_NS UINT64_C(1000000000)
 /* A callback that is busy in Python takes the GIL again and again, each time after a short wait. */
 #define STUCK_ON_GIL_NS UINT64_C(100000000)
+/* Twice the longest pause between the `running` events of one run. */
+#define UNNAMED_NS UINT64_C(2000000000)
 
 static const struct finding_type stuck_type = {
     "stuck",
@@ -43,10 +46,26 @@ static uint64_t age_of(const struct process *process, const struct open_callback
     return callback->fired_ns == NEVER ? 0 : elapsed(callback->fired_ns, alive_ns);
 }
 
+/* The last state dump found it stuck, and the tracer has not stopped naming it. */
+static bool stuck_in_dump(const struct process *process, const struct open_callback *callback) {
+    return callback->seen.running && process_dump_covers(process, callback->seen.running_ns) &&
+           elapsed(callback->fired_ns, process->dump.until_ns) >= STUCK_NS &&
+           elapsed(callback->seen.running_ns, process->beat_ns) <= UNNAMED_NS &&
+           process->exit_ns == NEVER && process->ending != ENDING_CUT_OFF;
+}
+
 /* Seen running after the last loss, it cannot have its `spent` among the lost. */
-static bool in_doubt(const struct process *process, const struct open_callback *callback) {
-    return (callback->seen.running ? callback->seen.running_ns : callback->fired_ns) <=
-           process->blind_until_ns;
+static const char *doubt_about(const struct process *process,
+                               const struct open_callback *callback) {
+    if (stuck_in_dump(process, callback))
+        return NULL;
+    return doubt_since(process,
+                       callback->seen.running ? callback->seen.running_ns : callback->fired_ns,
+                       "it fired, and its return may be among the lost events");
+}
+
+bool stuck_pins(const struct open_callback *stuck, const struct open_callback *waiting) {
+    return waiting->listed_ns > stuck->fired_ns;
 }
 
 /* A destructor has no context, and holds one up only if it runs on that one's callback thread. */
@@ -78,20 +97,23 @@ GHashTable *stuck_contexts(const struct process *process) {
     GHashTableIter open;
     g_hash_table_iter_init(&open, process->open);
     for (void *callback; g_hash_table_iter_next(&open, &callback, NULL);)
-        if (age_of(process, callback) >= STUCK_NS && !in_doubt(process, callback))
-            g_hash_table_add(contexts, GUINT_TO_POINTER(healthy_context_held(process, callback)));
+        if (age_of(process, callback) >= STUCK_NS && !doubt_about(process, callback))
+            g_hash_table_insert(contexts, GUINT_TO_POINTER(healthy_context_held(process, callback)),
+                                callback);
     g_hash_table_remove(contexts, GUINT_TO_POINTER(UNKNOWN_ID));
     return contexts;
 }
 
-static uint64_t count_queued(const struct process *process, uint32_t context) {
+static uint64_t count_queued(const struct process *process, const struct open_callback *stuck) {
+    uint32_t context = healthy_context_held(process, stuck);
     uint64_t count = 0;
     GHashTableIter open;
     g_hash_table_iter_init(&open, process->open);
     for (void *key; context != UNKNOWN_ID && g_hash_table_iter_next(&open, &key, NULL);) {
         const struct open_callback *callback = key;
-        count += callback->context == context && callback->fired_ns == NEVER &&
-                 callback->opened_ns > process->blind_until_ns;
+        count +=
+            callback->context == context && callback->fired_ns == NEVER &&
+            (last_seen_waiting(callback) > process->blind_until_ns || stuck_pins(stuck, callback));
     }
     return count;
 }
@@ -131,7 +153,7 @@ static struct stuck *describe(const struct process *process, struct result *resu
         .stuck_ns = age_of(process, callback),
         .cpu_percent = callback->seen.running ? callback->seen.cpu_percent : -1,
         .in_call = call ? result_call(result, process, call, callback->site) : NULL,
-        .queued_behind = count_queued(process, healthy_context_held(process, callback)),
+        .queued_behind = count_queued(process, callback),
         .waiting = name_waits(process, result, callback),
         .gil_ns = waits_for_gil(callback) ? callback->seen.gil_ns : 0,
     };
@@ -149,12 +171,14 @@ void find_stuck(const struct process *process, struct result *result) {
         uint64_t age_ns = age_of(process, callback);
         if (age_ns < STUCK_NS)
             continue;
-        if (in_doubt(process, callback)) {
-            result_doubt(result, "it fired, and its return may be among the lost events");
+        const char *doubt = doubt_about(process, callback);
+        if (doubt) {
+            result_doubt(result, doubt);
             continue;
         }
-        struct finding *finding = result_accuse(
-            result, callback->site, waits_for_gil(callback) ? &stuck_on_gil_type : &stuck_type, 1);
+        struct finding *finding =
+            result_accuse(result, callback->site, callback->lane,
+                          waits_for_gil(callback) ? &stuck_on_gil_type : &stuck_type, 1);
         if (!finding->stuck || age_ns > finding->stuck->stuck_ns) {
             g_clear_pointer(&finding->stuck, stuck_free);
             finding->stuck = describe(process, result, callback);

@@ -21,5 +21,8 @@ struct stuck {
 
 void stuck_free(struct stuck *stuck);
 
-/* The set of the ids of contexts whose callback thread is stuck. The caller frees it. */
+/* The struct open_callback that is stuck in each context, by its id. The caller frees the table. */
 GHashTable *stuck_contexts(const struct process *process);
+
+/* Whether `waiting`, of the same context, is known not to have fired, whatever was lost. */
+bool stuck_pins(const struct open_callback *stuck, const struct open_callback *waiting);

@@ -29,8 +29,9 @@ void find_used_after_free(const struct process *process, struct result *result) 
         if (!loan->replays && loan->of_node && loan->registered_ns <= process->blind_until_ns)
             continue;
         struct finding *finding =
-            loan->replays ? result_accuse(result, loan->site, &replayed_after_free, loan->replays)
-                          : result_accuse(result, loan->site, &freed_before_firing, 1);
+            loan->replays
+                ? result_accuse(result, loan->site, loan->lane, &replayed_after_free, loan->replays)
+                : result_accuse(result, loan->site, loan->lane, &freed_before_firing, 1);
         cite_block(result, finding, loan, elapsed(process->first_ns, process->last_ns));
         const struct site *free_site = loan->block->free_site;
         if (free_site && free_site->api) {

@@ -1,5 +1,7 @@
 #include "analysis/gate/suppress.h"
 
+#include "analysis/outliers.h"
+
 static struct suppression *first_match(struct result *result, const struct finding *finding,
                                        const struct origin *origin) {
     for (guint i = 0; i < result->suppressed->len; i++) {
@@ -66,4 +68,5 @@ void suppress_findings(struct result *result, const GPtrArray *rules) {
         else
             i++;
     }
+    outliers_find(result);
 }

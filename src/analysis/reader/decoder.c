@@ -1,5 +1,6 @@
 #include "analysis/reader/decoder.h"
 
+#include "analysis/reader/first_packet.h"
 #include "analysis/reader/schema.h"
 #include <glib.h>
 
@@ -14,16 +15,19 @@ struct binding {
 
 struct decoder {
     GHashTable *bindings; /* by bt_event_class */
+    GHashTable *unbegun;  /* the set of bt_stream that have had no packet yet */
 };
 
 struct decoder *decoder_new(void) {
     struct decoder *decoder = g_new(struct decoder, 1);
     decoder->bindings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    decoder->unbegun = g_hash_table_new(NULL, NULL);
     return decoder;
 }
 
 void decoder_free(struct decoder *decoder) {
     g_hash_table_unref(decoder->bindings);
+    g_hash_table_unref(decoder->unbegun);
     g_free(decoder);
 }
 
@@ -138,6 +142,21 @@ static bool decode_stream_beginning(const bt_message *message, struct event *eve
     return scheme && bt_value_is_string(scheme) && g_str_equal(bt_value_string_get(scheme), "pid");
 }
 
+static bool decode_packet_beginning(struct decoder *decoder, const bt_message *message,
+                                    struct event *event) {
+    const bt_stream *stream =
+        bt_packet_borrow_stream_const(bt_message_packet_beginning_borrow_packet_const(message));
+    if (!g_hash_table_remove(decoder->unbegun, stream) ||
+        !bt_stream_class_packets_have_beginning_default_clock_snapshot(
+            bt_stream_borrow_class_const(stream)))
+        return false;
+    const bt_clock_snapshot *beginning =
+        bt_message_packet_beginning_borrow_default_clock_snapshot_const(message);
+    event->type = EVENT_OVERWRITTEN;
+    event->time_ns = time_of(beginning);
+    return first_packet_has_forerunners(stream, beginning);
+}
+
 static bool decode_packet_end(const bt_message *message, struct event *event) {
     const bt_stream *stream =
         bt_packet_borrow_stream_const(bt_message_packet_end_borrow_packet_const(message));
@@ -176,7 +195,11 @@ bool decoder_decode(struct decoder *decoder, const bt_message *message, struct e
     case BT_MESSAGE_TYPE_EVENT:
         return decode_event(decoder, message, event);
     case BT_MESSAGE_TYPE_STREAM_BEGINNING:
+        g_hash_table_add(decoder->unbegun,
+                         (void *)bt_message_stream_beginning_borrow_stream_const(message));
         return decode_stream_beginning(message, event);
+    case BT_MESSAGE_TYPE_PACKET_BEGINNING:
+        return decode_packet_beginning(decoder, message, event);
     case BT_MESSAGE_TYPE_PACKET_END:
         return decode_packet_end(message, event);
     case BT_MESSAGE_TYPE_DISCARDED_EVENTS:

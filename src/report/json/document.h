@@ -2,7 +2,7 @@
  * the result. In json-c a NULL object is null. One thread at a time. */
 #pragma once
 
-#include "analysis/result.h"
+#include "report/report.h"
 #include <json.h>
 
 /* Plain values. Text is made printable. The last two give back what they added. */
@@ -21,7 +21,10 @@ void put_frames(json_object *object, const char *key, const GPtrArray *frames);
 void put_stack(json_object *object, const struct origin *origin);
 
 /* The larger sections. */
-void fill_row(json_object *object, const struct row *row);
+void put_totals(json_object *object, const struct totals *sums);
+void put_rows(json_object *object, const GPtrArray *rows);
+void put_groups(json_object *report, const struct result *result, enum report_part parts);
+void put_outliers(json_object *report, const GArray *outliers);
 void put_lateness(json_object *report, const struct lateness *lateness, int64_t first_ns);
 void put_live_objects(json_object *report, const GPtrArray *rows);
 void fill_finding(json_object *object, const struct finding *finding);

@@ -2,7 +2,8 @@
 
 #include "analysis/ending.h"
 #include "analysis/gate/rule.h"
-#include "report/report.h"
+#include "report/sentences.h"
+#include "report/typeset.h"
 
 #define REPORT_FORMAT 1
 
@@ -10,6 +11,7 @@ static void fill_process(json_object *object, const struct process_summary *proc
     put_unless_zero(object, "pid", process->pid);
     put_text(object, "program", process->program);
     put_text(object, "host", process->host);
+    put_measured(object, "rank", process->rank >= 0, process->rank);
     put_text(object, "ended", ending_name(process->ending));
     put_unless_zero(object, "signal", process->signal);
     put_count(object, "registered", process->registered);
@@ -46,16 +48,6 @@ static void put_texts(json_object *report, const char *key, const GPtrArray *tex
         json_object_array_add(array, text_or_null(texts->pdata[i]));
 }
 
-static void put_totals(json_object *report, const struct result *result) {
-    json_object *totals = put_member(report, "totals", json_object_new_object());
-    put_count(totals, "registered", result->totals.registered);
-    put_count(totals, "rejected", result->totals.rejected);
-    put_count(totals, "fired", result->totals.fired);
-    put_count(totals, "never_fired", result->totals.never_fired);
-    put_count(totals, "pending", result->totals.pending);
-    put_count(totals, "not_judged", result->totals.not_judged);
-}
-
 void write_json(const struct result *result, const struct report_options *options, GString *out) {
     json_object *report = json_object_new_object();
     put_count(report, "format", REPORT_FORMAT);
@@ -64,8 +56,12 @@ void write_json(const struct result *result, const struct report_options *option
     put_flag(report, "incomplete", result->incomplete || result->losses.uncounted);
     put_count(report, "duration_ns", result->duration_ns);
     put_texts(report, "commands", result->commands);
-    put_totals(report, result);
-    put_texts(report, "notes", result->notes);
+    put_text(report, "whole_from",
+             result->whole_from_ns == NEVER ? NULL : figure_time(result->whole_from_ns).text);
+    put_totals(report, &result->totals);
+    g_autoptr(GPtrArray) notes = notes_of(result);
+    put_texts(report, "notes", notes);
+    put_outliers(report, result->outliers);
     put_reasons(report, "untraced", result->untraced);
     put_reasons(report, "not_judged", result->not_judged);
     json_object *contexts = put_member(report, "contexts", json_object_new_object());
@@ -79,11 +75,10 @@ void write_json(const struct result *result, const struct report_options *option
         put_live_objects(report, result->rows);
     }
     if (options->parts & PART_LATENCY) {
-        json_object *rows = put_member(report, "callbacks", json_object_new_array());
-        for (guint i = 0; i < result->rows->len; i++)
-            fill_row(append_object(rows), result->rows->pdata[i]);
+        put_rows(report, result->rows);
         put_lateness(report, &result->lateness, result->first_ns);
     }
+    put_groups(report, result, options->parts);
     json_object *processes = put_member(report, "processes", json_object_new_array());
     for (guint i = 0; i < result->processes->len; i++)
         fill_process(append_object(processes),

@@ -35,7 +35,7 @@ static void put_row_delays(json_object *row, const struct tally *tally) {
     }
 }
 
-void fill_row(json_object *object, const struct row *row) {
+static void fill_row(json_object *object, const struct row *row) {
     put_origin(object, row->from.origin);
     put_text(object, "kind", row_kind_name(row));
     put_count(object, "registered", row->tally.registered);
@@ -91,4 +91,20 @@ void put_lateness(json_object *report, const struct lateness *lateness, int64_t 
     for (guint i = 0; i < lateness->slowest->len; i++)
         fill_late_firing(append_object(slowest),
                          &g_array_index(lateness->slowest, struct late_firing, i), first_ns);
+}
+
+void put_rows(json_object *object, const GPtrArray *rows) {
+    json_object *array = put_member(object, "callbacks", json_object_new_array());
+    for (guint i = 0; i < rows->len; i++)
+        fill_row(append_object(array), rows->pdata[i]);
+}
+
+void put_totals(json_object *object, const struct totals *sums) {
+    json_object *totals = put_member(object, "totals", json_object_new_object());
+    put_count(totals, "registered", sums->registered);
+    put_count(totals, "rejected", sums->rejected);
+    put_count(totals, "fired", sums->fired);
+    put_count(totals, "never_fired", sums->never_fired);
+    put_count(totals, "pending", sums->pending);
+    put_count(totals, "not_judged", sums->not_judged);
 }

@@ -38,13 +38,15 @@ void page_say_rest(struct page *page, guint all, guint shown, const char *noun,
 
 /* Adds "3 rejected" to a list with commas, unless the count is 0. */
 void list_count(GString *list, uint64_t count, const char *what);
+void list_totals(GString *list, const struct totals *totals);
 
 /* The larger sections. */
 void write_findings(struct page *page);
 void write_live_objects(struct page *page);
 void write_contexts(struct page *page);
 void write_suppressed(struct page *page);
-void write_table(struct page *page);
+void write_table(struct page *page, const GPtrArray *rows);
+void write_groups(struct page *page);
 void write_lateness(struct page *page);
 
 /* Parts of a finding, and of a row. */

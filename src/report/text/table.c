@@ -79,8 +79,7 @@ static void write_row(struct page *page, const struct row *row) {
         write_row_remarks(page, &row->tally);
 }
 
-void write_table(struct page *page) {
-    const GPtrArray *rows = page->result->rows;
+void write_table(struct page *page, const GPtrArray *rows) {
     if (!rows->len)
         return;
     g_autofree char *heading =

@@ -1,5 +1,7 @@
 #include "report/text/page.h"
 
+#include "report/sentences.h"
+
 static bool has_gaps(const struct result *result) {
     return result->losses.events || result->incomplete || result->untraced->len ||
            result->totals.not_judged;
@@ -29,12 +31,7 @@ static void write_verdict(struct page *page) {
     g_string_append(verdict, ": ");
 
     g_autoptr(GString) counts = g_string_new("");
-    g_string_printf(counts, "%s callback%s registered, %s fired", COUNT(result->totals.registered),
-                    PLURAL(result->totals.registered, "s"), COUNT(result->totals.fired));
-    list_count(counts, result->totals.never_fired, "never fired");
-    list_count(counts, result->totals.pending, "pending");
-    list_count(counts, result->totals.not_judged, "not judged");
-    list_count(counts, result->totals.rejected, "rejected");
+    list_totals(counts, &result->totals);
     const char *colour = errors ? RED : warnings || has_gaps(result) ? YELLOW : GREEN;
     if (!result->rows->len)
         page_paragraph(page, BOLD, "No callbacks were recorded.", "%s", "");
@@ -62,7 +59,8 @@ static void write_subject(struct page *page) {
 
 static void write_gaps(struct page *page) {
     const struct result *result = page->result;
-    if (has_gaps(result) || result->notes->len)
+    g_autoptr(GPtrArray) notes = notes_of(result);
+    if (has_gaps(result) || notes->len)
         g_string_append_c(page->out, '\n');
     if (result->losses.events)
         page_paragraph(page, YELLOW, "lost: ",
@@ -86,8 +84,8 @@ static void write_gaps(struct page *page) {
         page_paragraph(page, YELLOW, "not judged: ", "%s callback%s: %s.", COUNT(callbacks->count),
                        PLURAL(callbacks->count, "s"), callbacks->reason);
     }
-    for (guint i = 0; i < result->notes->len; i++)
-        page_paragraph(page, BOLD, "note: ", "%s", (const char *)result->notes->pdata[i]);
+    for (guint i = 0; i < notes->len; i++)
+        page_paragraph(page, BOLD, "note: ", "%s", (const char *)notes->pdata[i]);
 }
 
 static char *describe_ending(const struct process_summary *process) {
@@ -97,6 +95,7 @@ static char *describe_ending(const struct process_summary *process) {
         [ENDING_EXITED] = "exited",
         [ENDING_EXITED_IMMEDIATELY] = "called _exit",
         [ENDING_KILLED] = "was killed or called exec",
+        [ENDING_CUT_OFF] = "lived on unrecorded",
     };
     if (process->signal)
         return g_strdup_printf("was killed by signal %d (%s)", process->signal,
@@ -114,9 +113,11 @@ static void write_processes(struct page *page) {
             return;
         g_autofree char *program = g_path_get_basename(process->program ? process->program : "?");
         g_autofree char *ending = describe_ending(process);
+        g_autofree char *rank =
+            process->rank < 0 ? g_strdup("") : g_strdup_printf("rank %d, ", process->rank);
         g_string_append(page->out, i ? "" : "\n");
-        page_paragraph(page, DIM, "process: ", "%s (pid %d on %s) %s; %s registered, %s fired.",
-                       program, process->pid, process->host ? process->host : "?", ending,
+        page_paragraph(page, DIM, "process: ", "%s (%spid %d on %s) %s; %s registered, %s fired.",
+                       program, rank, process->pid, process->host ? process->host : "?", ending,
                        COUNT(process->registered), COUNT(process->fired));
     }
     page_say_rest(page, processes->len, page->most_processes, "process", "es");
@@ -149,8 +150,9 @@ void write_text(const struct result *result, const struct report_options *option
     }
     if (options->parts & PART_LATENCY) {
         write_lateness(&page);
-        write_table(&page);
+        write_table(&page, result->rows);
     }
+    write_groups(&page);
     write_processes(&page);
     if (options->summary_of)
         write_pointer(&page, options->summary_of);

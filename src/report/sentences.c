@@ -1,0 +1,42 @@
+#include "report/sentences.h"
+
+#include "analysis/outliers.h"
+#include "report/typeset.h"
+
+#define MOST_OUTLIERS 5
+
+static char *tell_outlier(const struct outlier *outlier) {
+    const struct origin *origin = outlier->origin;
+    const char *peers = outlier->group->pid ? "processes" : "ranks";
+    if (outlier->measure == MEASURE_FINDING)
+        return g_strdup_printf(
+            "Standing apart: %s counts %s for %s of %s at %s, where the median of %u %s is %s.",
+            outlier->group->name, figure_count(outlier->value).text, outlier->kind, origin->title,
+            origin->site, outlier->peers, peers, figure_count(outlier->median).text);
+    return g_strdup_printf(
+        "Standing apart: %s has a p50 %s of %s for %s at %s, where the median of %u %s is %s.",
+        outlier->group->name, outlier->measure == MEASURE_RUN ? "run time" : "latency",
+        figure_duration(outlier->value).text, origin->title, origin->site, outlier->peers, peers,
+        figure_duration(outlier->median).text);
+}
+
+GPtrArray *notes_of(const struct result *result) {
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    if (result->whole_from_ns != NEVER)
+        g_ptr_array_add(
+            notes,
+            g_strdup_printf("The trace is whole from %s, which is its last %s. Older events were "
+                            "partly overwritten or removed, so counts need not add up.",
+                            figure_time(result->whole_from_ns).text,
+                            figure_duration(elapsed(result->whole_from_ns, result->last_ns)).text));
+    for (guint i = 0; i < result->notes->len; i++)
+        g_ptr_array_add(notes, g_strdup(result->notes->pdata[i]));
+    const GArray *outliers = result->outliers;
+    for (guint i = 0; i < MIN(outliers->len, MOST_OUTLIERS); i++)
+        g_ptr_array_add(notes, tell_outlier(&g_array_index(outliers, struct outlier, i)));
+    if (outliers->len > MOST_OUTLIERS)
+        g_ptr_array_add(notes,
+                        g_strdup_printf("Standing apart: %u more, which --format json lists.",
+                                        outliers->len - MOST_OUTLIERS));
+    return notes;
+}

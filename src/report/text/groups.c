@@ -1,0 +1,45 @@
+#include "report/text/page.h"
+
+void list_totals(GString *list, const struct totals *totals) {
+    g_string_append_printf(list, "%s callback%s registered, %s fired", COUNT(totals->registered),
+                           PLURAL(totals->registered, "s"), COUNT(totals->fired));
+    list_count(list, totals->never_fired, "never fired");
+    list_count(list, totals->pending, "pending");
+    list_count(list, totals->not_judged, "not judged");
+    list_count(list, totals->rejected, "rejected");
+}
+
+static void write_shares(struct page *page, const struct group *group) {
+    const GPtrArray *findings = page->result->findings;
+    for (guint i = 0; i < findings->len; i++) {
+        const struct finding *finding = findings->pdata[i];
+        const struct finding_type *type = finding->type;
+        uint64_t count = finding_share(finding, group);
+        bool error = type->severity == SEVERITY_ERROR;
+        if (count)
+            page_paragraph(page, error ? RED : YELLOW,
+                           error ? "error: " : "warning: ", "%s %s%s [%s%s%s]: %s at %s",
+                           COUNT(count), type->noun, PLURAL(count, "s"), type->kind,
+                           type->cause ? "/" : "", type->cause ? type->cause : "",
+                           finding->from.origin->title, finding->from.origin->site);
+    }
+}
+
+void write_groups(struct page *page) {
+    const GPtrArray *groups = page->result->groupings[GROUPING_ASKED].groups;
+    for (guint i = 0; i < groups->len; i++) {
+        const struct group *group = groups->pdata[i];
+        g_autofree char *name = fitted(group->name, PAGE_WIDTH - strlen("== "));
+        g_autofree char *heading = g_strconcat("== ", name, NULL);
+        g_string_append_c(page->out, '\n');
+        page_paint(page, BOLD, heading);
+        g_string_append_c(page->out, '\n');
+        g_autoptr(GString) counts = g_string_new("");
+        list_totals(counts, &group->totals);
+        page_paragraph(page, DIM, "", "%s.", counts->str);
+        if (page->options->parts & PART_LEAKS)
+            write_shares(page, group);
+        if (page->options->parts & PART_LATENCY)
+            write_table(page, group->rows);
+    }
+}

@@ -1,0 +1,152 @@
+#include "story.h"
+
+#include "analysis/outliers.h"
+
+#define MS INT64_C(1000000)
+
+static void tell_peer(struct story *story, int rank, const char *program, int64_t run_ns,
+                      int left_pending) {
+    story->tag++;
+    tell_process(story, (int)story->tag, rank, program, story->tag % 2 ? "odd" : "even");
+    tell_site(story, 1, 0x100, 0x1000, 0);
+    for (int id = 1; id <= 20 + left_pending; id++) {
+        tell_register(story, id, 1);
+        if (id > 20)
+            continue;
+        TELL(story, EVENT_FIRE, .callback.id = id);
+        story->now_ns += run_ns;
+        TELL(story, EVENT_SPENT, .callback.id = id);
+    }
+    TELL(story, .type = EVENT_EXIT);
+}
+
+static const struct outlier *only_outlier(struct story *story) {
+    const GArray *outliers = story_conclude(story)->outliers;
+    assert_int_equal(outliers->len, 1);
+    return &g_array_index(outliers, struct outlier, 0);
+}
+
+static void a_slow_rank_stands_apart_and_is_no_finding(void **state) {
+    struct story *story = *state;
+    for (int rank = 0; rank < 4; rank++)
+        tell_peer(story, rank, "app", rank == 2 ? 20 * MS : MS + rank * MS / 10, 0);
+    const struct outlier *outlier = only_outlier(story);
+    assert_int_equal(outlier->group->rank, 2);
+    assert_int_equal(outlier->measure, MEASURE_RUN);
+    assert_int_equal(story->result->findings->len, 0);
+    g_autofree char *text = story_written(story, "text");
+    assert_non_null(strstr(text, "note: Standing apart: rank 2"));
+}
+
+static void so_does_a_process_with_many_findings(void **state) {
+    for (int i = 0; i < 3; i++)
+        tell_peer(*state, -1, "app", MS, i == 1 ? 30 : 1);
+    const struct outlier *outlier = only_outlier(*state);
+    assert_string_equal(outlier->kind, "never-fired");
+    assert_true(outlier->value == 30 && outlier->median == 1 && outlier->group->pid == 3);
+}
+
+static void two_peers_or_other_programs_are_no_measure(void **state) {
+    for (int i = 0; i < 4; i++)
+        tell_peer(*state, -1, i < 2 ? "one" : "other", i ? MS : 50 * MS, 0);
+    assert_int_equal(story_conclude(*state)->outliers->len, 0);
+}
+
+static void microseconds_are_no_difference(void **state) {
+    for (int rank = 0; rank < 4; rank++)
+        tell_peer(*state, rank, "app", rank ? 1000 : MS / 2, 0);
+    assert_int_equal(story_conclude(*state)->outliers->len, 0);
+}
+
+static void nor_is_the_edge_of_a_wide_spread(void **state) {
+    for (int rank = 0; rank < 7; rank++)
+        tell_peer(*state, rank, "app", (1 + 10 * rank) * MS, 0);
+    assert_int_equal(story_conclude(*state)->outliers->len, 0);
+}
+
+/* Three processes on two hosts, each with two devices of two streams. */
+static void tell_random_job(struct story *story) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (story->tag = 1; story->tag <= 3; story->tag++) {
+        tell_process(story, (int)story->tag, story->tag > 1, "app", story->tag < 3 ? "a" : "b");
+        tell_site(story, 1, 0x100, 0x1000, 0);
+        TELL(story, EVENT_CONTEXT, .context = {1, 0});
+        TELL(story, EVENT_CONTEXT, .context = {2, 1});
+        for (uint64_t id = 1; id <= 200; id++) {
+            uint64_t lane = g_rand_int_range(random, 0, 4);
+            TELL(story, EVENT_REGISTER,
+                 .callback = {.id = id,
+                              .kind = KIND_STREAM_CALLBACK,
+                              .site = 1,
+                              .context = 1 + lane / 2,
+                              .user_data = 64 * id,
+                              .heap = HEAP_BLOCK,
+                              .block = id,
+                              .block_size = 8,
+                              .stream = lane % 2 ? 64 : 1});
+            int fate = g_rand_int_range(random, 0, 5);
+            if (fate == 0)
+                TELL(story, EVENT_REJECT, .callback.id = id);
+            if (fate < 2)
+                continue;
+            TELL(story, EVENT_FIRE, .callback = {.id = id, .status = fate == 2});
+            if (fate == 3)
+                TELL(story, EVENT_CUDA_CALL, .callback = {.id = id, .site = 1});
+            TELL(story, EVENT_SPENT, .callback.id = id);
+        }
+        TELL(story, .type = EVENT_EXIT);
+    }
+}
+
+static void assert_adds_up(const struct result *result, const GPtrArray *groups) {
+    struct totals left = result->totals;
+    for (guint i = 0; i < groups->len; i++) {
+        const struct totals *own = &((const struct group *)groups->pdata[i])->totals;
+        left.registered -= own->registered;
+        left.rejected -= own->rejected;
+        left.fired -= own->fired;
+        left.never_fired -= own->never_fired;
+    }
+    assert_memory_equal(&left, &(struct totals){0}, sizeof left);
+    assert_int_equal(result->findings->len, 5);
+    for (guint i = 0; i < result->findings->len; i++) {
+        const struct finding *finding = result->findings->pdata[i];
+        uint64_t sum = 0;
+        for (guint j = 0; j < groups->len; j++)
+            sum += finding_share(finding, groups->pdata[j]);
+        assert_int_equal(sum, finding->count);
+    }
+}
+
+static void groups_add_up_and_leave_the_whole_as_it_was(void **state) {
+    static const guint counts[] = {
+        [BY_HOST] = 2, [BY_RANK] = 2, [BY_PROCESS] = 3, [BY_DEVICE] = 4, [BY_STREAM] = 12};
+    tell_random_job(*state);
+    story_conclude(*state);
+    g_autofree char *whole = story_written(*state, "text");
+    *strstr(whole, "\nprocess: ") = '\0';
+    for (enum group_by by = BY_HOST; group_by_name(by); by++) {
+        story_end(state);
+        story_begin(state);
+        struct story *story = *state;
+        story->model->group_by = by;
+        tell_random_job(story);
+        const GPtrArray *groups = story_conclude(story)->groupings[GROUPING_ASKED].groups;
+        assert_int_equal(groups->len, counts[by]);
+        assert_adds_up(story->result, groups);
+        g_autofree char *text = story_written(story, "text");
+        assert_true(g_str_has_prefix(text, whole));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STORY_TEST(a_slow_rank_stands_apart_and_is_no_finding),
+        STORY_TEST(so_does_a_process_with_many_findings),
+        STORY_TEST(two_peers_or_other_programs_are_no_measure),
+        STORY_TEST(microseconds_are_no_difference),
+        STORY_TEST(nor_is_the_edge_of_a_wide_spread),
+        STORY_TEST(groups_add_up_and_leave_the_whole_as_it_was),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,133 @@
+#include "story.h"
+
+#include "analysis/findings/stuck.h"
+
+static struct story *started_late(void **state) {
+    struct story *story = *state;
+    story->now_ns = 1000 * SECOND;
+    tell_process(story, 100, -1, "app", "host");
+    tell_site(story, 1, 0x100, 0x1000, 0);
+    tell_site(story, 2, 0x200, 0x2000, 0);
+    return story;
+}
+
+static void an_inherited_callback_has_a_row_and_only_a_long_latency(void **state) {
+    struct story *story = started_late(state);
+    tell_pending(story, 1, KIND_HOST_FUNCTION, 1, 5 * SECOND);
+    tell_pending(story, 2, KIND_HOST_FUNCTION, 1, 4000000);
+    tell_run(story, 1);
+    tell_run(story, 2);
+    const struct result *result = story_conclude(story);
+    assert_int_equal(result->rows->len, 1);
+    const struct row *row = result->rows->pdata[0];
+    assert_true(row->from.origin->known);
+    assert_int_equal(row->tally.registered, 0);
+    assert_int_equal(row->tally.run.count, 2);
+    assert_int_equal(row->tally.latency.count, 1);
+    assert_in_range(row->tally.latency.min, 5 * SECOND, 5 * SECOND + 10000);
+}
+
+/* The dump races with the firing: `pending` can stand anywhere, and `retire` anywhere after it. */
+static void every_race_with_the_dump_counts_one_firing(void **state) {
+    static const char *const orders[] = {"pfs",  "prfs", "pfrs", "pfsr", "fps",  "fprs",
+                                         "fpsr", "fspr", "Rpfs", "pRfs", "Rfspr"};
+    struct story *story = started_late(state);
+    for (uint64_t id = 1; id <= G_N_ELEMENTS(orders); id++)
+        for (const char *step = orders[id - 1]; *step; step++)
+            if (*step == 'p')
+                tell_pending(story, id, KIND_HOST_FUNCTION, 1, 0);
+            else if (*step == 'R')
+                tell_register(story, id, 1);
+            else
+                TELL(story,
+                     *step == 'f'   ? EVENT_FIRE
+                     : *step == 's' ? EVENT_SPENT
+                                    : EVENT_RETIRE,
+                     .callback.id = id);
+    const struct result *result = story_conclude(story);
+    assert_int_equal(result->totals.fired, G_N_ELEMENTS(orders));
+    assert_int_equal(result->totals.registered, 3);
+    assert_int_equal(result->totals.pending + result->totals.not_judged, 0);
+}
+
+static void the_inherited_are_no_finding_at_an_exit(void **state) {
+    struct story *story = started_late(state);
+    tell_pending(story, 1, KIND_HOST_FUNCTION, 1, SECOND);
+    tell_pending(story, 2, KIND_USER_OBJECT, 2, SECOND);
+    tell_hold(story, 2, 0, HOLDER_PROGRAM, 2, 1);
+    TELL(story, .type = EVENT_EXIT);
+    const struct result *result = story_conclude(story);
+    assert_int_equal(result->findings->len, 0);
+    assert_int_equal(result->totals.not_judged, 2);
+}
+
+static void an_old_hang_holds_up_its_own_context_only(void **state) {
+    struct story *story = started_late(state);
+    tell_pending(story, 2, KIND_HOST_FUNCTION, 2, 50 * SECOND);
+    for (uint64_t id = 3; id <= 5; id++)
+        TELL(story, EVENT_PENDING, .launch = {.id = id, .site = 2, .context = 2});
+    tell_seen_running(story, 1, 1, 2, 60 * SECOND);
+    const struct result *result = story_conclude(story);
+    assert_int_equal(count_found(result, "stuck"), 1);
+    assert_int_equal(((struct finding *)result->findings->pdata[0])->stuck->queued_behind, 3);
+    assert_int_equal(count_found(result, "behind-stuck-callback"), 3);
+    assert_int_equal(result->totals.pending, 1);
+}
+
+static void a_run_of_unknown_stream_blocks_nobody(void **state) {
+    struct story *story = started_late(state);
+    tell_seen_running(story, 1, 1, 1, SECOND / 2);
+    TELL(story, EVENT_FIRE, .callback = {.id = 1, .thread = 7});
+    tell_register(story, 2, 2);
+    story->now_ns += SECOND / 2;
+    TELL(story, EVENT_SPENT, .callback.id = 1);
+    TELL(story, EVENT_FIRE, .callback = {.id = 2, .thread = 7});
+    TELL(story, EVENT_SPENT, .callback.id = 2);
+    assert_int_equal(story_conclude(story)->findings->len, 0);
+}
+
+static void leave_much_open(struct story *story) {
+    tell_register(story, 2, 2);
+    tell_pending(story, 3, KIND_USER_OBJECT, 2, SECOND);
+    tell_seen_running(story, 1, 1, 1, 60 * SECOND);
+    TELL(story, .type = EVENT_DESCRIBED);
+    story_record(story, false, 9);
+}
+
+static void assert_cut_off(struct story *story) {
+    const struct result *result = story_conclude(story);
+    assert_int_equal(g_array_index(result->processes, struct process_summary, 0).ending,
+                     ENDING_CUT_OFF);
+    assert_int_equal(result->findings->len, 0);
+    assert_int_equal(result->totals.not_judged, 2);
+    assert_true(result->incomplete);
+}
+
+static void nothing_is_judged_in_a_process_that_says_it_is_cut_off(void **state) {
+    leave_much_open(started_late(state));
+    TELL(*state, .type = EVENT_CUT_OFF);
+    assert_cut_off(*state);
+}
+
+static void nor_in_one_that_the_recorder_knows_by_pid_to_be(void **state) {
+    struct story *story = started_late(state);
+    leave_much_open(story);
+    struct recorded_process *recorded =
+        &g_array_index(story->recording->processes, struct recorded_process, 0);
+    recorded->tag = 0;
+    recorded->cut_off = true;
+    assert_cut_off(story);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STORY_TEST(an_inherited_callback_has_a_row_and_only_a_long_latency),
+        STORY_TEST(every_race_with_the_dump_counts_one_firing),
+        STORY_TEST(the_inherited_are_no_finding_at_an_exit),
+        STORY_TEST(an_old_hang_holds_up_its_own_context_only),
+        STORY_TEST(a_run_of_unknown_stream_blocks_nobody),
+        STORY_TEST(nothing_is_judged_in_a_process_that_says_it_is_cut_off),
+        STORY_TEST(nor_in_one_that_the_recorder_knows_by_pid_to_be),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
