@@ -1,6 +1,7 @@
 #include "analysis/recording.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define FILE_NAME "recording.ini"
 #define MAIN_GROUP "recording"
@@ -17,6 +18,7 @@ void recording_free(struct recording *recording) {
     if (!recording)
         return;
     g_free(recording->command);
+    g_free(recording->relayed_to);
     g_array_unref(recording->processes);
     g_ptr_array_unref(recording->notes);
     g_free(recording);
@@ -32,6 +34,8 @@ bool recording_save(const struct recording *recording, const char *folder, GErro
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (recording->command)
         set_text(file, "command", recording->command);
+    if (recording->relayed_to)
+        set_text(file, "relayed_to", recording->relayed_to);
     g_key_file_set_boolean(file, MAIN_GROUP, "incomplete", recording->incomplete);
     g_key_file_set_boolean(file, MAIN_GROUP, "overwrites", recording->overwrites);
     for (guint i = 0; i < recording->notes->len; i++) {
@@ -54,6 +58,11 @@ bool recording_save(const struct recording *recording, const char *folder, GErro
     return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
 }
 
+void recording_remove(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, FILE_NAME, NULL);
+    unlink(path);
+}
+
 /* The getters do nothing once `error` is set, so that the first fault is the one reported. */
 static int64_t get_number(GKeyFile *file, const char *group, const char *key, GError **error) {
     return *error ? 0 : g_key_file_get_int64(file, group, key, error);
@@ -71,6 +80,7 @@ static bool get_optional_flag(GKeyFile *file, const char *group, const char *key
 static struct recording *parse(GKeyFile *file, GError **error) {
     struct recording *recording = recording_new();
     recording->command = g_key_file_get_string(file, MAIN_GROUP, "command", NULL);
+    recording->relayed_to = g_key_file_get_string(file, MAIN_GROUP, "relayed_to", NULL);
     recording->incomplete = get_flag(file, MAIN_GROUP, "incomplete", error);
     recording->overwrites = get_optional_flag(file, MAIN_GROUP, "overwrites", error);
     for (guint i = 1;; i++) {

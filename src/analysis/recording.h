@@ -17,6 +17,7 @@ struct recorded_process {
 
 struct recording {
     char *command;     /* as a shell would take it; may be NULL */
+    char *relayed_to;  /* HOST:PATH if the events went to a relay daemon, else NULL */
     GArray *processes; /* struct recorded_process: each that used CUDA */
     GPtrArray *notes;  /* char *: sentences for every report, such as why the trace is empty */
     bool incomplete;   /* events may be missing uncounted: the daemon died, the disk filled */
@@ -28,6 +29,9 @@ struct recording *recording_new(void);
 void recording_free(struct recording *recording);
 
 bool recording_save(const struct recording *recording, const char *folder, GError **error);
+
+/* Removes what recording_save wrote. */
+void recording_remove(const char *folder);
 
 /* NULL with no error when the folder has no such file. */
 struct recording *recording_load(const char *folder, GError **error);

@@ -3,6 +3,7 @@
 #include "session/alarm.h"
 #include "session/folder.h"
 #include "session/outcome.h"
+#include "session/pattern.h"
 #include "session/program.h"
 #include "session/session.h"
 
@@ -11,11 +12,15 @@
 #define STATUS_OWN_FAILURE 125
 
 static const char usage[] =
-    "Usage: cbtrace record [-o DIR] [--gpu-wait off|sample|all] [--no-heap] -- PROGRAM [ARG...]\n\n"
+    "Usage: cbtrace record [-o DIR] [--gpu-wait off|sample|all] [--no-heap] [--relay URL]\n"
+    "                      -- PROGRAM [ARG...]\n\n"
     "Runs PROGRAM, records the CUDA host callbacks of it and its descendants, and prints a short\n"
     "report on standard error. Exits as PROGRAM did.\n\n"
     "  -o, --output DIR   a new or empty folder for the trace\n"
-    "                     (default: cbtrace-PROGRAM-DATE-TIME)\n"
+    "                     (default: cbtrace-PROGRAM-DATE-TIME). %h stands for the host,\n"
+    "                     %p for the process id, %r for the rank and %% for %\n"
+    "  --relay URL        stream the events to the lttng-relayd at\n"
+    "                     " RELAY_SYNTAX "\n"
     "  --gpu-wait WHICH   the callbacks whose wait for the GPU is measured: off, sample (the\n"
     "                     default: at most 100 a second) or all\n"
     "  --no-heap          do not follow each user_data from its allocation to its release\n";
@@ -45,39 +50,65 @@ static void tell_of_hang(const struct hang_news *news) {
                      origin->function, news->pid, news->thread, origin->api, origin->site, gil);
 }
 
+static void tell_of_relay(const struct relay *relay, const char *folder) {
+    g_autofree char *url = relay_url(relay);
+    g_autofree char *path = relay_trace_path(relay);
+    message_line(stderr,
+                 "cbtrace: the events went to %s. There, in the output folder of lttng-relayd "
+                 "(by default ~/lttng-traces), run `cbtrace report %s`",
+                 url, path);
+    message_line(stderr, "cbtrace: name a copy of %s too: it says how the processes ended", folder);
+}
+
+/* Stands if we are killed. On a disk that fills up, it also keeps room for the real outcome. */
+static void leave_word(const struct session *session, const struct program *program) {
+    struct recording *recording = outcome_if_killed(session, program);
+    recording_save(recording, session->folder, NULL);
+    recording_free(recording);
+}
+
 static void conclude(struct session *session, const struct program *program, const char *folder) {
     g_autoptr(GError) error = NULL;
     struct recording *recording = outcome_collect(session, program);
+    const struct relay *relay = session->relay;
     session_close(session);
+    recording_remove(folder);
     bool saved = recording_save(recording, folder, &error);
     if (!saved)
         message_line(stderr, "cbtrace: %s", error->message);
 
     program_release_signals(program);
-    bool reported = report_summary(folder, stderr);
+    bool reported = !relay && report_summary(folder, stderr);
     /* The report shows the notes only if it could read them. */
     for (unsigned i = 0; !(saved && reported) && i < recording->notes->len; i++)
         message_line(stderr, "cbtrace: %s", (const char *)recording->notes->pdata[i]);
-    if (!reported)
+    if (relay)
+        tell_of_relay(relay, folder);
+    else if (!reported)
         message_line(stderr, "cbtrace: the trace is kept in %s", folder);
     recording_free(recording);
 }
 
-static int record(const char *output, const struct tracing *tracing, char **command) {
+static int record(const char *pattern, const struct relay *relay, const struct tracing *tracing,
+                  char **command) {
     g_autoptr(GError) error = NULL;
     struct program program;
     program_prepare(&program, command);
 
+    g_autofree char *output = pattern ? pattern_expand(pattern, &error) : NULL;
+    if (error)
+        return own_failure(error);
     bool created;
     g_autofree char *folder = folder_claim(output, command[0], &created, &error);
     if (!folder)
         return own_failure(error);
-    struct session *session = session_open(folder, &error);
+    struct session *session = session_open(folder, relay, &error);
     if (!session) {
         folder_unclaim(folder, created);
         return own_failure(error);
     }
 
+    leave_word(session, &program);
     g_auto(GStrv) environment = session_environment(session, tracing);
     struct alarm alarm = alarm_start(session->notices, tell_of_hang);
     bool ran = program_run(&program, environment, &error);
@@ -88,6 +119,7 @@ static int record(const char *output, const struct tracing *tracing, char **comm
     }
     message_line(stderr, "cbtrace: %s", error->message);
     session_close(session);
+    recording_remove(folder);
     folder_unclaim(folder, created);
     return program.status ? program.status : STATUS_OWN_FAILURE;
 }
@@ -100,13 +132,11 @@ static int bad_usage(const char *problem, const char *option) {
 int command_record(int argc, char **argv) {
     static const char *const gpu_waits[] = {"off", "sample", "all", NULL};
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"gpu-wait", required_argument, NULL, 'G'},
-        {"no-heap", no_argument, NULL, 'H'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"output", required_argument, NULL, 'o'}, {"gpu-wait", required_argument, NULL, 'G'},
+        {"no-heap", no_argument, NULL, 'H'},      {"relay", required_argument, NULL, 'R'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
-    const char *output = NULL;
+    const char *output = NULL, *url = NULL;
     struct tracing tracing = {.watch_heap = true, .gpu_wait = "sample"};
     /* Not GOption: it re-encodes arguments, and the program's own must pass untouched. */
     for (int option; (option = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
@@ -123,6 +153,11 @@ int command_record(int argc, char **argv) {
                 return bad_usage("off, sample or all must follow", "--gpu-wait");
             tracing.gpu_wait = optarg;
             break;
+        case 'R':
+            if (bare)
+                return bad_usage(RELAY_SYNTAX " must follow", "--relay");
+            url = optarg;
+            break;
         case 'o':
             if (bare || !*optarg)
                 return bad_usage("a folder must follow", "-o");
@@ -136,5 +171,9 @@ int command_record(int argc, char **argv) {
         message_line(stderr, "cbtrace record: name a program, as in `cbtrace record -- ./app`");
         return STATUS_OWN_FAILURE;
     }
-    return record(output, &tracing, argv + optind);
+    g_autoptr(GError) error = NULL;
+    struct relay relay;
+    if (url && !relay_parse(url, &relay, &error))
+        return own_failure(error);
+    return record(output, url ? &relay : NULL, &tracing, argv + optind);
 }

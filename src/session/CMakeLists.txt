@@ -1,9 +1,12 @@
 pkg_check_modules(LTTNG_CTL REQUIRED IMPORTED_TARGET lttng-ctl)
 
 add_library(session STATIC alarm.c buffers.c control.c daemon.c deadline.c executable.c failure.c
-                           folder.c keeper.c layout.c outcome.c program.c relay.c session.c stuck_notice.c
+                           folder.c keeper.c layout.c outcome.c program.c pattern.c relay.c
+                           roll.c session.c stuck_notice.c
                            trial.c witness.c
-                           candidate.c request.c resident.c wait_page.c)
+                           candidate.c request.c resident.c wait_page.c
+                           bookmark.c chunks.c plan.c standing.c standing_control.c
+                           tap.c tap_requests.c)
 target_link_libraries(session PUBLIC analysis PkgConfig::GLIB
                               PRIVATE PkgConfig::LTTNG_CTL ${CMAKE_DL_LIBS})
 

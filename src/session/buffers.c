@@ -23,7 +23,8 @@
 #define ROOM_SHARES 16
 #define SCANT_ROOM_SHARES 4
 
-#define PROGRAM_DESCRIPTORS(cpus) (2 * (rlim_t)(cpus) + 16)
+/* LTTng takes two for each CPU and a few more, and is given at most half of the limit. */
+#define PROGRAM_DESCRIPTORS(cpus) (4 * (rlim_t)(cpus) + 16)
 #define CONSUMER_DESCRIPTORS(cpus) (5 * (rlim_t)(cpus) + 64)
 
 /* The number after `label` in a file, or UINT64_MAX. */
@@ -89,6 +90,10 @@ uint64_t buffers_total(const struct buffers *buffers) {
     return buffers->cpus * (per_cpu(buffers) + buffers->part_size + (uint64_t)getpagesize());
 }
 
+unsigned buffers_ample_descriptors(const struct buffers *buffers) {
+    return (unsigned)(ROOM_SHARES * CONSUMER_DESCRIPTORS(buffers->cpus));
+}
+
 char *buffers_problem(const struct buffers *buffers) {
     /* The trace's description has one small buffer more. */
     uint64_t needed = buffers_total(buffers) + 8 * (uint64_t)getpagesize();
@@ -104,8 +109,8 @@ char *buffers_problem(const struct buffers *buffers) {
     if (files.rlim_cur < PROGRAM_DESCRIPTORS(buffers->cpus) ||
         files.rlim_max < CONSUMER_DESCRIPTORS(buffers->cpus))
         return g_strdup_printf("The buffers of %u CPUs need more open files than the limit of %ju "
-                               "allows. Raise it with `ulimit -n %ju`.",
+                               "allows. Raise it with `ulimit -n %u`.",
                                buffers->cpus, (uintmax_t)files.rlim_cur,
-                               (uintmax_t)(ROOM_SHARES * CONSUMER_DESCRIPTORS(buffers->cpus)));
+                               buffers_ample_descriptors(buffers));
     return NULL;
 }

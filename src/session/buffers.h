@@ -15,5 +15,8 @@ struct buffers buffers_for_this_machine(void);
 /* The bytes that one process takes. */
 uint64_t buffers_total(const struct buffers *buffers);
 
+/* A limit on open files that leaves room for the buffers of many processes. */
+unsigned buffers_ample_descriptors(const struct buffers *buffers);
+
 /* Why not even one process could have them, with the cure, or NULL. The caller frees it. */
 char *buffers_problem(const struct buffers *buffers);

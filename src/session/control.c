@@ -7,15 +7,35 @@
 
 #include <lttng/lttng.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SESSION_NAME "cbtrace"
 #define CHANNEL_NAME "callbacks"
 #define STILL_WRITING "its buffers could not be emptied"
 
+/* What a killed daemon, or a process killed in mid-write, can take with it. Under the second that
+ * makes a callback stuck, so that a `spent` lost in that way accuses nobody. */
+#define FLUSH_PERIOD_US 500000
+
 struct request {
     const char *folder;
+    const struct relay *relay;
     const struct buffers *buffers;
 };
+
+/* Otherwise it is written last, and no event can be read without it. */
+static int flush_metadata_often(struct lttng_handle *handle, struct lttng_domain *domain) {
+    struct lttng_channel *channel = lttng_channel_create(domain);
+    if (!channel)
+        return -LTTNG_ERR_NOMEM;
+    g_strlcpy(channel->name, "metadata", sizeof channel->name);
+    channel->attr.overwrite = 0;
+    channel->attr.subbuf_size = (uint64_t)getpagesize();
+    channel->attr.num_subbuf = 2;
+    channel->attr.switch_timer_interval = FLUSH_PERIOD_US / 2;
+    lttng_channel_set_monitor_timer_interval(channel, 0);
+    return lttng_enable_channel(handle, channel);
+}
 
 static int enable_events(const struct buffers *buffers) {
     /* Per process: with shared buffers, one killed as it writes would stall all the others. */
@@ -31,7 +51,10 @@ static int enable_events(const struct buffers *buffers) {
     channel->attr.subbuf_size = buffers->part_size;
     channel->attr.num_subbuf = buffers->parts;
     lttng_channel_set_monitor_timer_interval(channel, 0);
+    channel->attr.switch_timer_interval = FLUSH_PERIOD_US;
     int result = lttng_enable_channel(handle, channel);
+    if (result >= 0)
+        result = flush_metadata_often(handle, &domain);
     if (result < 0)
         return result;
 
@@ -45,9 +68,10 @@ static int enable_events(const struct buffers *buffers) {
 static const char *start(const void *argument, G_GNUC_UNUSED void *answer) {
     const struct request *request = argument;
     struct lttng_session_descriptor *session =
-        lttng_session_descriptor_local_create(SESSION_NAME, request->folder);
+        request->relay ? relay_session_descriptor(request->relay, SESSION_NAME)
+                       : lttng_session_descriptor_local_create(SESSION_NAME, request->folder);
     if (!session)
-        return "it does not take the folder's path";
+        return request->relay ? "its host has no address" : "it does not take the folder's path";
     enum lttng_error_code created = lttng_create_session_ext(session);
     int result = created == LTTNG_OK ? enable_events(request->buffers) : -(int)created;
     if (result >= 0)
@@ -67,9 +91,9 @@ static const char *stop(G_GNUC_UNUSED const void *argument, G_GNUC_UNUSED void *
     return result < 0 ? lttng_strerror(result) : NULL;
 }
 
-bool control_start(const char *home, const char *folder, const struct buffers *buffers,
-                   GError **error) {
-    return request_run(home, start, &(struct request){folder, buffers}, NULL, 0, error);
+bool control_start(const char *home, const char *folder, const struct relay *relay,
+                   const struct buffers *buffers, GError **error) {
+    return request_run(home, start, &(struct request){folder, relay, buffers}, NULL, 0, error);
 }
 
 bool control_finish(const char *home, const char *folder, GError **error) {

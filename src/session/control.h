@@ -3,13 +3,14 @@
 #pragma once
 
 #include "session/buffers.h"
+#include "session/relay.h"
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* Starts recording cbtrace's events into `folder`, an absolute path. */
-bool control_start(const char *home, const char *folder, const struct buffers *buffers,
-                   GError **error);
+/* Starts recording cbtrace's events into `folder`, an absolute path, or else to `relay`. */
+bool control_start(const char *home, const char *folder, const struct relay *relay,
+                   const struct buffers *buffers, GError **error);
 
 /* Stops, and returns once every event is in `folder`. */
 bool control_finish(const char *home, const char *folder, GError **error);

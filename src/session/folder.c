@@ -38,7 +38,7 @@ static bool refuse(const char *folder, int reason, GError **error) {
     if (reason == EEXIST)
         return session_fail(error,
                             "%s is not empty, and a trace never overwrites anything; remove it or "
-                            "name another folder with -o",
+                            "name another folder with -o, where %%r or %%p gives each rank its own",
                             folder);
     return session_fail(error, "cannot record into %s: %s; name another folder with -o", folder,
                         g_strerror(reason));

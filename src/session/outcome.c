@@ -3,9 +3,9 @@
 #include "session/executable.h"
 #include "session/folder.h"
 #include "session/layout.h"
+#include "session/roll.h"
 #include "tracepoints/notices.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MOST_PIDS_NAMED 8
@@ -47,37 +47,59 @@ static bool still_runs(int pid) {
     return g_file_get_contents(path, &maps, NULL, NULL) && strstr(maps, LAYOUT_PRELOAD);
 }
 
-/* Returns whether any process used CUDA. Adds the pids that no daemon had answered to `unheard`. */
-static bool read_notices(struct recording *recording, const char *path, GHashTable *unheard) {
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL)) {
+static void note_roll(struct recording *recording, const struct roll *roll, const char *notices) {
+    if (!roll->readable)
         note(recording,
              "%s was removed during the recording, so a process that was not recorded "
              "would go unnoticed. Set TMPDIR to a folder that nothing cleans.",
-             path);
-        return true;
+             notices);
+    for (unsigned i = 0; i < roll->no_tracer->len; i++)
+        note(recording, "A process used CUDA, but the tracer could not be loaded into it: %s. %s",
+             (const char *)roll->no_tracer->pdata[i], LAYOUT_TRACER_CURE);
+}
+
+static void note_descriptors(struct recording *recording, const struct roll *roll,
+                             const struct buffers *buffers) {
+    g_autoptr(GArray) cut_off = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autoptr(GArray) cramped = g_array_new(FALSE, FALSE, sizeof(int));
+    unsigned limit = 0;
+    for (unsigned i = 0; i < recording->processes->len; i++) {
+        const struct recorded_process *process =
+            &g_array_index(recording->processes, struct recorded_process, i);
+        void *its_limit = g_hash_table_lookup(roll->cramped, GINT_TO_POINTER(process->pid));
+        if (process->cut_off)
+            g_array_append_val(cut_off, process->pid);
+        if (its_limit)
+            g_array_append_val(cramped, process->pid);
+        limit = MAX(limit, GPOINTER_TO_UINT(its_limit));
     }
-    bool used_cuda = false;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_auto(GStrv) words = g_strsplit(*line, " ", 3);
-        if (g_strv_length(words) < 3)
-            continue;
-        if (!strcmp(words[1], NOTICE_NO_TRACER)) {
-            note(recording,
-                 "A process used CUDA, but the tracer could not be loaded into it: %s. %s",
-                 words[2], LAYOUT_TRACER_CURE);
-            used_cuda = true;
-        } else if (!strcmp(words[1], NOTICE_RECORDING) || !strcmp(words[1], NOTICE_NOT_RECORDING)) {
-            struct recorded_process process = {.tag = (uint32_t)strtoul(words[2], NULL, 10),
-                                               .pid = (int)strtol(words[0], NULL, 10)};
-            g_array_append_val(recording->processes, process);
-            if (!strcmp(words[1], NOTICE_NOT_RECORDING))
-                g_hash_table_add(unheard, GINT_TO_POINTER(process.pid));
-            used_cuda = true;
-        }
+    if (cut_off->len) {
+        g_autofree char *who = name_processes(cut_off);
+        note(recording,
+             "%s took LTTng's descriptors, by dup2 or a raw system call, and went unrecorded from "
+             "then on. Do that before the first CUDA call, or use close, closefrom or close_range.",
+             who);
     }
-    return used_cuda;
+    if (cramped->len) {
+        g_autofree char *who = name_processes(cramped);
+        note(recording,
+             "%s used CUDA but went unrecorded: a limit of %u open files left too few for the "
+             "buffers of %u CPUs. Raise it with `ulimit -n %u`.",
+             who, limit, buffers->cpus, MAX(buffers_ample_descriptors(buffers), 2 * limit));
+    }
+}
+
+/* A relay's folder is out of sight, so there each process is taken at its word. */
+static GHashTable *traced_processes(const struct session *session, const struct roll *roll) {
+    if (!session->relay)
+        return folder_traced_processes(session->folder);
+    GHashTable *counts = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < roll->processes->len; i++) {
+        void *pid = GINT_TO_POINTER(g_array_index(roll->processes, struct recorded_process, i).pid);
+        if (!g_hash_table_contains(roll->unheard, pid))
+            g_hash_table_insert(counts, pid, GINT_TO_POINTER(G_MAXINT));
+    }
+    return counts;
 }
 
 static void note_fates(struct recording *recording, const struct program *program) {
@@ -107,8 +129,8 @@ static void note_fates(struct recording *recording, const struct program *progra
 }
 
 static void note_unrecorded(struct recording *recording, const struct session *session,
-                            GHashTable *unheard) {
-    g_autoptr(GHashTable) traces = folder_traced_processes(session->folder);
+                            const struct roll *roll) {
+    g_autoptr(GHashTable) traces = traced_processes(session, roll);
     g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(GArray) late = g_array_new(FALSE, FALSE, sizeof(int));
     for (unsigned i = 0; i < recording->processes->len; i++) {
@@ -116,9 +138,9 @@ static void note_unrecorded(struct recording *recording, const struct session *s
         int left = GPOINTER_TO_INT(g_hash_table_lookup(traces, GINT_TO_POINTER(pid)));
         if (left)
             g_hash_table_insert(traces, GINT_TO_POINTER(pid), GINT_TO_POINTER(left - 1));
-        else
+        else if (!g_hash_table_contains(roll->cramped, GINT_TO_POINTER(pid)))
             g_array_append_val(missing, pid);
-        if (left && g_hash_table_remove(unheard, GINT_TO_POINTER(pid)))
+        if (left && g_hash_table_remove(roll->unheard, GINT_TO_POINTER(pid)))
             g_array_append_val(late, pid);
     }
     if (late->len) {
@@ -158,12 +180,32 @@ static void note_no_cuda(struct recording *recording, const struct program *prog
                    "; sudo, ssh and `env -i` drop them.");
 }
 
-struct recording *outcome_collect(struct session *session, const struct program *program) {
+static struct recording *recording_of(const struct session *session,
+                                      const struct program *program) {
     struct recording *recording = recording_new();
     recording->command = shell_command(program->command);
+    if (session->relay) {
+        g_autofree char *path = relay_trace_path(session->relay);
+        recording->relayed_to = g_strdup_printf("%s:%s", session->relay->host, path);
+    }
+    return recording;
+}
+
+struct recording *outcome_if_killed(const struct session *session, const struct program *program) {
+    struct recording *recording = recording_of(session, program);
+    note(recording, "`cbtrace record` was killed, or still runs, so the trace stops before the "
+                    "program did. To end a recording whole, end the program, or send `record` any "
+                    "signal but SIGKILL.");
+    return recording;
+}
+
+struct recording *outcome_collect(struct session *session, const struct program *program) {
+    struct recording *recording = recording_of(session, program);
     /* Before the stop: a process that ends after it leaves no exit in the trace. */
-    g_autoptr(GHashTable) unheard = g_hash_table_new(NULL, NULL);
-    bool used_cuda = read_notices(recording, session->notices, unheard);
+    struct roll roll = roll_read(session->notices);
+    g_array_append_vals(recording->processes, roll.processes->data, roll.processes->len);
+    note_roll(recording, &roll, session->notices);
+    note_descriptors(recording, &roll, &session->buffers);
     note_fates(recording, program);
 
     g_autoptr(GError) error = NULL;
@@ -171,10 +213,11 @@ struct recording *outcome_collect(struct session *session, const struct program 
         recording->incomplete = true;
         note(recording, "The trace may lack events: %s.", error->message);
     } else {
-        note_unrecorded(recording, session, unheard);
+        note_unrecorded(recording, session, &roll);
     }
     g_autoptr(GHashTable) traces = folder_traced_processes(session->folder);
-    if (!used_cuda && !g_hash_table_size(traces))
+    if (roll.readable && !roll.processes->len && !roll.no_tracer->len && !g_hash_table_size(traces))
         note_no_cuda(recording, program);
+    roll_clear(&roll);
     return recording;
 }

@@ -6,5 +6,8 @@
 #include "session/program.h"
 #include "session/session.h"
 
+/* What to leave in the folder until the outcome is known. The caller owns the result. */
+struct recording *outcome_if_killed(const struct session *session, const struct program *program);
+
 /* Finishes the session, once its program has ended. The caller owns the result. */
 struct recording *outcome_collect(struct session *session, const struct program *program);

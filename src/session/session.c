@@ -13,6 +13,7 @@
 
 /* LTTng's 3 s can pass while many processes get their buffers; their first events are then lost. */
 #define REGISTER_TIMEOUT_MS "30000"
+#define CONSUMER_DIED "lttng-consumerd, which writes the trace, died. Record again"
 
 static bool check_part(const char *part, GError **error) {
     g_autofree char *path = layout_path(part);
@@ -22,7 +23,23 @@ static bool check_part(const char *part, GError **error) {
                         g_strerror(errno));
 }
 
-struct session *session_open(const char *folder, GError **error) {
+static bool blame_relay(const struct relay *relay, const char *what, const char *why,
+                        GError **error) {
+    g_autofree char *url = relay_url(relay);
+    g_autofree char *cure = relay_cure(relay);
+    return session_fail(error, "the relay at %s %s (%s). %s", url, what, why, cure);
+}
+
+static void explain_start(const struct session *session, const char *why, GError **error) {
+    g_autofree char *cramped = buffers_problem(&session->buffers);
+    if (session->relay && !cramped)
+        blame_relay(session->relay, "did not take the recording", why, error);
+    else
+        session_fail(error, "lttng-sessiond did not start recording: %s. %s", why,
+                     cramped ? cramped : "Check that lttng-tools 2.13 is properly installed.");
+}
+
+struct session *session_open(const char *folder, const struct relay *relay, GError **error) {
     struct daemon daemon;
     if (!check_part(LAYOUT_PRELOAD, error) || !check_part(LAYOUT_DAEMON_PRELOAD, error) ||
         !daemon_start(&daemon, error))
@@ -33,6 +50,7 @@ struct session *session_open(const char *folder, GError **error) {
     *session = (struct session){
         .folder = g_strdup(real ? real : folder),
         .notices = g_build_filename(daemon.home, "notices", NULL),
+        .relay = relay,
         .buffers = buffers_for_this_machine(),
         .daemon = daemon,
     };
@@ -41,11 +59,9 @@ struct session *session_open(const char *folder, GError **error) {
     g_autoptr(GError) failure = NULL;
     if (g_file_set_contents_full(session->notices, "", 0, G_FILE_SET_CONTENTS_NONE, 0600,
                                  &failure) &&
-        control_start(daemon.home, session->folder, &session->buffers, &failure))
+        control_start(daemon.home, session->folder, relay, &session->buffers, &failure))
         return session;
-    g_autofree char *cramped = buffers_problem(&session->buffers);
-    session_fail(error, "lttng-sessiond did not start recording: %s. %s", failure->message,
-                 cramped ? cramped : "Check that lttng-tools 2.13 is properly installed.");
+    explain_start(session, failure->message, error);
     session_close(session);
     return NULL;
 }
@@ -84,13 +100,26 @@ static bool check_written(const struct session *session, GError **error) {
     if (strstr(log, "Error in write"))
         return session_fail(error, "a write failed. Check the disk and `ulimit -f`");
     if (strstr(log, "thread_consumer_management"))
-        return session_fail(error, "lttng-consumerd, which writes the trace, died. Record again");
+        return session_fail(error, CONSUMER_DIED);
     return true;
+}
+
+static bool check_sent(const struct session *session, const GError *failure, GError **error) {
+    g_autofree char *log = daemon_log(&session->daemon);
+    if (strstr(log, "thread_consumer_management"))
+        return session_fail(error, CONSUMER_DIED);
+    if (failure)
+        return blame_relay(session->relay, "or the local daemon died or froze", failure->message,
+                           error);
+    return !strstr(log, "elayd") ||
+           blame_relay(session->relay, "was lost", "the connection broke", error);
 }
 
 bool session_finish(struct session *session, GError **error) {
     g_autoptr(GError) failure = NULL;
     bool finished = control_finish(session->daemon.home, session->folder, &failure);
+    if (session->relay)
+        return check_sent(session, failure, error);
     if (!check_written(session, error))
         return false;
     return finished ||

@@ -4,6 +4,7 @@
 
 #include "session/buffers.h"
 #include "session/daemon.h"
+#include "session/relay.h"
 
 /* What the traced processes are asked to measure. */
 struct tracing {
@@ -13,14 +14,16 @@ struct tracing {
 
 /* Callers only read the members. */
 struct session {
-    char *folder;  /* of the trace; absolute */
-    char *notices; /* the file of tracepoints/notices.h */
+    char *folder;              /* of the trace; absolute */
+    char *notices;             /* the file of tracepoints/notices.h */
+    const struct relay *relay; /* that gets the events in place of the folder, or NULL */
     struct buffers buffers;
     struct daemon daemon;
 };
 
-/* Starts recording into an existing folder. The caller must close the session. */
-struct session *session_open(const char *folder, GError **error);
+/* Starts recording into an existing folder, or to the relay if there is one, which must outlive
+ * the session. The caller must close the session. */
+struct session *session_open(const char *folder, const struct relay *relay, GError **error);
 
 /* Ours, with what a program needs in order to be recorded. The caller frees it. */
 char **session_environment(const struct session *session, const struct tracing *tracing);

@@ -40,7 +40,7 @@ static struct trial try_in(struct session *session) {
 struct trial trial_run(void) {
     g_autoptr(GError) error = NULL;
     g_autofree char *folder = folder_make_private(&error);
-    struct session *session = folder ? session_open(folder, &error) : NULL;
+    struct session *session = folder ? session_open(folder, NULL, &error) : NULL;
     struct trial trial = {0};
     if (session) {
         trial = try_in(session);

@@ -40,6 +40,7 @@ def test_bundle(tmp_path):
     assert report["totals"]["fired"] == 400
     assert run(top / "bin/babeltrace2", trace).stdout.count("cbtrace:fire:") == 400
     assert "LTTng" in run(top / "bin/lttng", "--version").stdout
+    assert run(top / "bin/lttng-relayd", "--version").stdout.startswith("2.")
     assert run(cbtrace, "doctor").returncode == 0
 
 

@@ -1,0 +1,10 @@
+/* Finds processes that were recorded and yet left no event. One that is killed in the middle of an
+ * event takes its open packet with it, which may be its only one. One thread at a time. */
+#pragma once
+
+#include "analysis/inventory.h"
+#include "analysis/result.h"
+
+/* `readings` has a struct reading for each of the inventory's traces. Arguments are borrowed. */
+void vanished_note(const struct inventory *inventory, const GPtrArray *readings,
+                   struct result *result);

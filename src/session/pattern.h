@@ -1,0 +1,9 @@
+/* The placeholders in a trace folder's name, by which the ranks of a job that share one command
+ * line keep apart. Any thread. */
+#pragma once
+
+#include <glib.h>
+
+/* Replaces %h (the host), %p (our pid), %r (the rank) and %%. Any other % stands for itself. The
+ * caller frees the result, which is NULL if the rank is wanted and unknown. */
+char *pattern_expand(const char *pattern, GError **error);
