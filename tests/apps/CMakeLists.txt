@@ -30,6 +30,7 @@ if(CBTRACE_PRELOAD_ONLY)
   return()
 endif()
 
+app(watched watched.c LINK sim_cuda OPTIONS -O0)
 app(callbacks-O0 callbacks.c LINK sim_cuda sim_cudart OPTIONS -O0 -fno-pie LINK_OPTIONS -no-pie)
 app(callbacks-static callbacks.c LINK sim_cuda sim_cudart_static)
 app(callbacks-per-thread callbacks.c LINK sim_cuda sim_cudart
@@ -67,7 +68,9 @@ app(forbidden-now forbidden.c LINK sim_cuda sim_cudart OPTIONS -fno-plt
     LINK_OPTIONS LINKER:-z,now,-z,relro)
 app(forbidden-plugin forbidden_plugin.c MODULE LINK sim_cuda)
 
+app(faults faults.c LINK sim_cuda)
 app(alarming alarming.c LINK sim_cuda sim_cudart)
+app(service service.c LINK sim_cuda sim_cudart OPTIONS -fno-builtin)
 app(pipeline pipeline.c LINK sim_cuda)
 
 app(plugin-host plugin_host.c)

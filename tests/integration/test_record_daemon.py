@@ -2,27 +2,16 @@
 
 import os
 import shutil
-import signal
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from harness import APPS, BUILD, CBTRACE, PREFIX, finish, report_of, run, start, wait_until
+from harness import APPS, BUILD, CBTRACE, PREFIX, finish, report_of, run, start
+from rigs import processes_using
 
 CALLBACKS = APPS / "callbacks"
 STRANGER = 54321  # a user with no entry in /etc/passwd
-
-
-def processes_using(home):
-    """{pid: name} of the daemons whose arguments name that LTTNG_HOME."""
-    found = {}
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            words = (process / "cmdline").read_bytes().split(b"\0")
-            if any(word.startswith(bytes(home)) for word in words):
-                found[int(process.name)] = os.path.basename(words[0].decode())
-    return found
 
 
 class Lingering:
@@ -35,11 +24,6 @@ class Lingering:
         assert self.child.stdout.readline() == "ready\n"
         self.daemons = processes_using(self.home)
         assert set(self.daemons.values()) == {"lttng-sessiond", "lttng-consumerd"}
-
-    def signal(self, name, number):
-        for pid in (pid for pid, found in self.daemons.items() if found == name):
-            with suppress(ProcessLookupError):
-                os.kill(pid, number)
 
     def is_gone(self):
         return not processes_using(self.home) and not self.home.exists()
@@ -56,27 +40,6 @@ def test_the_daemon_is_private_and_leaves_nothing(tmp_path):
             with suppress(FileNotFoundError):
                 assert os.readlink(descriptor) not in tcp
     assert finish(recording.child).returncode == 0
-    assert recording.is_gone()
-
-
-def test_killing_record_ends_the_daemon_but_not_the_program(tmp_path):
-    recording = Lingering(tmp_path / "trace")
-    recording.child.kill()
-    wait_until(recording.is_gone, "the daemon to go")
-    os.write(recording.child.stdin.fileno(), b"a pipe with no reader would refuse this")
-    finish(recording.child)
-    assert report_of(tmp_path / "trace")["totals"]["fired"] == 10
-
-
-@pytest.mark.parametrize("victim", ["lttng-sessiond", "lttng-consumerd"])
-@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
-def test_a_failed_daemon_is_reported(tmp_path, victim, fate):
-    recording = Lingering(tmp_path / "trace")
-    recording.signal(victim, fate)
-    ended = finish(recording.child)
-    assert ended.returncode == 0
-    assert "may lack events" in " ".join(ended.stderr.split())
-    assert "incomplete=true" in (tmp_path / "trace/recording.ini").read_text()
     assert recording.is_gone()
 
 
