@@ -59,6 +59,14 @@ uint64_t histogram_percentile(const struct histogram *histogram, unsigned percen
     return histogram->max;
 }
 
+uint64_t histogram_count_within(const struct histogram *histogram, uint64_t bound) {
+    uint64_t count = 0;
+    for (unsigned octave = 0; octave < HISTOGRAM_OCTAVES; octave++)
+        for (unsigned step = 0; histogram->octaves[octave] && step < STEPS; step++)
+            count += middle_of(octave, step) <= bound ? histogram->octaves[octave][step] : 0;
+    return count;
+}
+
 void histogram_clear(struct histogram *histogram) {
     for (unsigned octave = 0; octave < HISTOGRAM_OCTAVES; octave++)
         g_free(histogram->octaves[octave]);

@@ -19,5 +19,8 @@ void histogram_merge(struct histogram *into, const struct histogram *from);
 /* The value that `percent` of all values are at or below (nearest rank); 0 if there are none. */
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned percent);
 
+/* How many values are at or below the bound, to within 1% of that bound. */
+uint64_t histogram_count_within(const struct histogram *histogram, uint64_t bound);
+
 /* Frees what it holds and leaves it empty. */
 void histogram_clear(struct histogram *histogram);

@@ -2,12 +2,20 @@
  * argv, and returns the exit status. They run on the main thread. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdio.h>
 
 int command_record(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_start(int argc, char **argv);
+int command_snapshot(int argc, char **argv);
+int command_stop(int argc, char **argv);
+int command_top(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 
 /* The short report that ends `record`. False if the trace could not be read. */
 bool report_summary(const char *trace_folder, FILE *out);
+
+/* Appends the value of a --pid to an array of int. False if it is no process id. */
+bool add_pid_argument(GArray *pids, const char *text);

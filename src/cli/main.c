@@ -14,6 +14,10 @@ static const struct {
 } commands[] = {
     {"record", command_record, "run a program and record its CUDA host callbacks"},
     {"report", command_report, "show the latency and the findings of recorded traces"},
+    {"start", command_start, "start recording processes that already run"},
+    {"snapshot", command_snapshot, "save and show what `start` has recorded so far"},
+    {"stop", command_stop, "end that recording, and show it"},
+    {"top", command_top, "watch the callbacks of running processes, live"},
     {"doctor", command_doctor, "say why nothing would be recorded here, and the cure"},
 };
 

@@ -1,0 +1,193 @@
+#include "analysis/live/live.h"
+
+#include "analysis/live/meter.h"
+#include "analysis/live/sequencer.h"
+#include "analysis/reader/reader.h"
+
+/* A namer keeps binaries open, and those of a service change with every release. */
+#define NAMER_LIFE_NS (600 * UINT64_C(1000000000))
+#define SILENT_NS UINT64_C(2000000000)
+
+/* The trace of one process, over all chunks. */
+struct source {
+    struct sequencer sequencer;
+    struct process *process; /* NULL until its first event */
+    struct meter *meter;
+    uint64_t cut_ns;
+    int64_t end_ns;          /* the latest time in its chunks */
+    int64_t forget_after_ns; /* the end of a chunk that lost events; else INT64_MAX */
+    uint64_t losses;         /* seen in this chunk; one of unknown size counts as one */
+    bool may_have_lost, present;
+};
+
+struct live {
+    struct reader *reader;
+    struct namer *namer;
+    uint64_t namer_age_ns;
+    GHashTable *sources; /* by the name of their folder */
+    struct sample *sample;
+    uint64_t discarded, lost;
+};
+
+static void deliver(void *data, const struct event *event) {
+    struct source *source = data;
+    if (!source->process) {
+        source->process = process_new((uint32_t)event->tag);
+        source->meter = meter_new(source->process);
+    }
+    if (event->time_ns > source->forget_after_ns) {
+        meter_forget(source->meter);
+        source->forget_after_ns = INT64_MAX;
+    }
+    if (event->tag == source->process->tag)
+        process_feed(source->process, event);
+}
+
+static void take(const struct event *event, void *data) {
+    struct source *source = data;
+    if (!event)
+        return;
+    switch (event->type) {
+    case EVENT_LOSS:
+        /* The first packet of every chunk shows an uncounted loss once there has been any. */
+        source->may_have_lost = true;
+        source->losses += event->loss.events + event->loss.packets;
+        return;
+    case EVENT_PROCESS:
+    case EVENT_MODULE:
+    case EVENT_SITE:
+    case EVENT_PYTHON_LINE:
+        deliver(source, event);
+        return;
+    case EVENT_PER_PROCESS_BUFFERS:
+    case EVENT_OVERWRITTEN: /* every chunk but the first begins in mid-stream */
+    case EVENT_UNTRACED:
+    case EVENT_REMARK:
+    case EVENT_MARK:
+    case EVENT_READY:
+        return;
+    case EVENT_PACKET_END:
+        break;
+    default:
+        sequencer_add(&source->sequencer, event);
+    }
+    source->end_ns = MAX(source->end_ns, event->time_ns);
+    sequencer_release(&source->sequencer, event->time_ns - (int64_t)source->cut_ns);
+}
+
+static void source_free(void *data) {
+    struct source *source = data;
+    sequencer_release(&source->sequencer, INT64_MAX);
+    g_clear_pointer(&source->meter, meter_free);
+    g_clear_pointer(&source->process, process_free);
+    g_free(source);
+}
+
+static struct source *source_of(struct live *live, const char *name) {
+    struct source *source = g_hash_table_lookup(live->sources, name);
+    if (!source) {
+        source = g_new(struct source, 1);
+        *source = (struct source){.sequencer = {.deliver = deliver, .reader = source},
+                                  .forget_after_ns = INT64_MAX};
+        g_hash_table_insert(live->sources, g_strdup(name), source);
+    }
+    return source;
+}
+
+struct live *live_new(GError **error) {
+    struct reader *reader = reader_new(error);
+    if (!reader)
+        return NULL;
+    struct live *live = g_new(struct live, 1);
+    *live = (struct live){
+        .reader = reader,
+        .namer = namer_new(),
+        .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_free),
+        .sample = sample_new(),
+    };
+    return live;
+}
+
+void live_free(struct live *live) {
+    g_hash_table_unref(live->sources);
+    sample_free(live->sample);
+    namer_free(live->namer);
+    reader_free(live->reader);
+    g_free(live);
+}
+
+static void read_source(struct live *live, struct source *source, const char *folder) {
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    g_ptr_array_add(folders, (void *)folder);
+    g_autofree char *failure = reader_decode(live->reader, folders, take, source);
+    sequencer_end_chunk(&source->sequencer);
+    bool skipped = source->process && source->process->skipped_beats;
+    if (skipped)
+        source->process->skipped_beats = false;
+    source->losses = MAX(source->losses, failure || skipped);
+}
+
+/* A process has a folder in each chunk for as long as it lives. */
+static gboolean finish_if_gone(G_GNUC_UNUSED void *name, void *value, void *data) {
+    struct source *source = value;
+    struct live *live = data;
+    bool gone = !source->present || (source->process && source->process->exit_ns != NEVER);
+    if (gone)
+        sequencer_release(&source->sequencer, INT64_MAX);
+    if (source->meter && gone)
+        meter_add_counts(source->meter, live->namer, live->sample);
+    else if (source->meter)
+        meter_trim(source->meter);
+    source->present = false;
+    return gone;
+}
+
+bool live_read(struct live *live, const struct chunk *chunk) {
+    uint64_t discarded = chunk->discarded - MIN(live->discarded, chunk->discarded), seen = 0;
+    live->discarded += discarded;
+    g_autofree char *parent = g_build_filename(chunk->folder, "ust", "pid", NULL);
+    g_autoptr(GDir) entries = g_dir_open(parent, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *folder = g_build_filename(parent, name, NULL);
+        struct source *source = source_of(live, name);
+        source->present = true;
+        source->cut_ns = chunk->cut_ns;
+        source->losses = source->may_have_lost = 0;
+        read_source(live, source, folder);
+        if (source->losses || (source->may_have_lost && discarded))
+            source->forget_after_ns = source->end_ns;
+        seen += source->losses;
+    }
+    g_hash_table_foreach_remove(live->sources, finish_if_gone, live);
+    live->sample->span_ns += chunk->span_ns;
+    live->sample->lost += MAX(seen, discarded);
+    return seen || discarded;
+}
+
+struct sample *live_sample(struct live *live) {
+    struct sample *sample = live->sample;
+    live->sample = sample_new();
+    GHashTableIter sources;
+    g_hash_table_iter_init(&sources, live->sources);
+    for (void *value; g_hash_table_iter_next(&sources, NULL, &value);) {
+        const struct source *source = value;
+        const struct process *process = source->process;
+        if (!process)
+            continue;
+        meter_add_counts(source->meter, live->namer, sample);
+        meter_add_levels(source->meter, live->namer, source->forget_after_ns != INT64_MAX, sample);
+        if (!process->program)
+            continue;
+        struct sample_process reached = {process->pid, g_path_get_basename(process->program),
+                                         elapsed(process->last_ns, source->end_ns) > SILENT_NS};
+        g_array_append_val(sample->processes, reached);
+    }
+    sample->lost_in_all = live->lost += sample->lost;
+    sample_sort(sample);
+    if ((live->namer_age_ns += sample->span_ns) > NAMER_LIFE_NS) {
+        namer_free(live->namer);
+        live->namer = namer_new();
+        live->namer_age_ns = 0;
+    }
+    return sample;
+}

@@ -1,0 +1,14 @@
+/* Adds up samples into a bounded number of series, and keeps them in a file in Prometheus's text
+ * format. The caller owns the metrics. One thread at a time. */
+#pragma once
+
+#include "analysis/live/sample.h"
+
+struct metrics;
+
+struct metrics *metrics_new(void);
+void metrics_free(struct metrics *metrics);
+void metrics_add(struct metrics *metrics, const struct sample *sample);
+
+/* Replaces the file in one step. Everyone may read it, as an exporter is a user of its own. */
+bool metrics_save(const struct metrics *metrics, const char *path, GError **error);

@@ -1,0 +1,215 @@
+#include "report/live/view.h"
+
+#include "report/text/page.h"
+
+#define LEAST_NAME_WIDTH 24
+#define LEAST_FITTED 10
+
+enum column {
+    QUEUED,
+    FIRED,
+    P50,
+    P99,
+    LONGEST,
+    BACKLOG,
+    BACKLOG_RISE,
+    BYTES,
+    BYTES_RISE,
+    COLUMNS
+};
+
+/* A narrow window loses the columns of the lowest rank first. */
+static const struct {
+    const char *heading;
+    unsigned width, rank;
+} columns[COLUMNS] = {
+    [QUEUED] = {"reg/s", 7, 1},     [FIRED] = {"fired/s", 8, 9},     [P50] = {"p50", 8, 4},
+    [P99] = {"p99", 8, 8},          [LONGEST] = {"max", 8, 2},       [BACKLOG] = {"backlog", 8, 7},
+    [BACKLOG_RISE] = {"+/s", 7, 3}, [BYTES] = {"unreleased", 11, 6}, [BYTES_RISE] = {"+/s", 10, 5},
+};
+
+struct view {
+    const struct sample *sample;
+    const struct window *window;
+    GString *out;
+    unsigned lines, least_rank, name_width;
+};
+
+static unsigned room_of(const struct view *view) {
+    unsigned most = view->window->lines;
+    return most ? most - MIN(view->lines, most) : UINT_MAX;
+}
+
+G_GNUC_PRINTF(3, 4)
+static void write_line(struct view *view, const char *colour, const char *format, ...) {
+    if (!room_of(view))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *text = printable(raw);
+    if (view->window->lines && width_of(text) > view->window->columns) {
+        char *end = g_utf8_offset_to_pointer(
+            text, MIN(g_utf8_strlen(text, -1), (glong)view->window->columns));
+        for (*end = 0; *text && width_of(text) >= view->window->columns; *end = 0)
+            end = g_utf8_prev_char(end);
+        g_autofree char *head = text;
+        text = g_strconcat(head, "…", NULL);
+    }
+    if (colour && view->window->colour)
+        g_string_append_printf(view->out, "\033[%sm%s\033[0m\n", colour, text);
+    else
+        g_string_append_printf(view->out, "%s\n", text);
+    view->lines++;
+}
+
+static double per_second(const struct view *view, double amount) {
+    return amount * 1e9 / (double)MAX(view->sample->span_ns, 1);
+}
+
+static struct figure figure_short(double value, const char *sign) {
+    const char *unit = value >= 999500 ? "M" : value >= 9999.5 ? "k" : "";
+    value /= *unit == 'M' ? 1e6 : *unit == 'k' ? 1e3 : 1;
+    bool tenths = *unit ? value < 99.95 : value < 9.95 && value != (double)(int)value;
+    struct figure figure;
+    g_snprintf(figure.text, sizeof figure.text, "%s%.*f%s", sign, tenths, value, unit);
+    return figure;
+}
+
+static struct figure figure_rise(const struct view *view, int64_t rise, bool of_bytes) {
+    const char *sign = rise > 0 ? "+" : "-";
+    double rate = per_second(view, (double)ABS(rise));
+    struct figure figure = {""};
+    if (rise && of_bytes)
+        g_snprintf(figure.text, sizeof figure.text, "%s%s", sign,
+                   figure_bytes((uint64_t)(rate + 0.5)).text);
+    return rise && !of_bytes ? figure_short(rate, sign) : figure;
+}
+
+static struct figure figure_latency(const struct sample_row *row, unsigned percent) {
+    return row->latency.count ? figure_duration(histogram_percentile(&row->latency, percent))
+                              : (struct figure){"-"};
+}
+
+static void write_cells(struct view *view, const char *colour, const char *name,
+                        const struct figure cells[COLUMNS]) {
+    g_autoptr(GString) line = g_string_new(name);
+    g_string_append_printf(line, "%*s", (int)(view->name_width - width_of(name)), "");
+    for (size_t i = 0; i < COLUMNS; i++) {
+        int padding = (int)columns[i].width - 1 - (int)width_of(cells[i].text);
+        if (columns[i].rank >= view->least_rank)
+            g_string_append_printf(line, " %*s%s", MAX(padding, 0), "", cells[i].text);
+    }
+    write_line(view, colour, "%s", g_strchomp(line->str));
+}
+
+static void write_row(struct view *view, const struct sample_row *row) {
+    struct figure cells[COLUMNS] = {
+        [QUEUED] = figure_short(per_second(view, (double)row->registered), ""),
+        [FIRED] = figure_short(per_second(view, (double)row->fired), ""),
+        [P50] = figure_latency(row, 50),
+        [P99] = figure_latency(row, 99),
+        [LONGEST] = figure_latency(row, 100),
+        [BACKLOG] = {"?"},
+        [BYTES] = {"?"},
+    };
+    if (!row->blind) {
+        cells[BACKLOG] = figure_short((double)row->backlog.now, "");
+        cells[BACKLOG_RISE] = figure_rise(view, row->backlog.rise, false);
+        cells[BYTES] = figure_bytes(row->unreleased.now);
+        cells[BYTES_RISE] = figure_rise(view, row->unreleased.rise, true);
+    }
+    g_autofree char *function = fitted(row->label.function, view->name_width);
+    write_cells(view, row->stuck ? RED : NULL, function, cells);
+    write_line(view, DIM, "  at %s, %s", row->label.site, row->label.api);
+}
+
+static void choose_columns(struct view *view) {
+    for (view->least_rank = 1;; view->least_rank++) {
+        unsigned width = 0;
+        for (size_t i = 0; i < COLUMNS; i++)
+            width += columns[i].rank >= view->least_rank ? columns[i].width : 0;
+        view->name_width = view->window->columns - MIN(width, view->window->columns);
+        if (view->name_width >= LEAST_NAME_WIDTH || view->least_rank == COLUMNS)
+            break;
+    }
+    view->name_width = MAX(view->name_width, LEAST_FITTED);
+}
+
+static void write_rows(struct view *view) {
+    const GPtrArray *rows = view->sample->rows;
+    choose_columns(view);
+    struct figure headings[COLUMNS];
+    for (size_t i = 0; i < COLUMNS; i++)
+        g_strlcpy(headings[i].text, columns[i].heading, sizeof headings[i].text);
+    write_cells(view, BOLD, "callback", headings);
+    unsigned room = room_of(view);
+    guint shown = rows->len <= room / 2 ? rows->len : (MAX(room, 1) - 1) / 2;
+    for (guint i = 0; i < shown; i++)
+        write_row(view, rows->pdata[i]);
+    if (shown < rows->len)
+        write_line(view, DIM, "… and %s more row%s", COUNT(rows->len - shown),
+                   PLURAL(rows->len - shown, "s"));
+}
+
+static void write_stuck_ones(struct view *view) {
+    const GArray *all = view->sample->stuck;
+    guint shown = MIN(all->len, MAX(room_of(view) / 4, 1));
+    for (guint i = 0; i < shown; i++) {
+        const struct sample_stuck *stuck = &g_array_index(all, struct sample_stuck, i);
+        write_line(view, RED, "stuck for %s: %s", figure_duration(stuck->age_ns).text,
+                   stuck->row->label.function);
+        write_line(view, NULL, "  process %d, thread %d, %u%% CPU%s; registered at %s", stuck->pid,
+                   stuck->thread, stuck->cpu_percent,
+                   stuck->waits_for_gil ? ", waiting for the GIL" : "", stuck->row->label.site);
+    }
+    if (shown < all->len)
+        write_line(view, RED, "… and %s more stuck", COUNT(all->len - shown));
+}
+
+static void write_processes(struct view *view) {
+    const GArray *all = view->sample->processes;
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *time = g_date_time_format(now, view->window->lines ? "%T" : "%F %T");
+    g_autoptr(GString) list = g_string_new("");
+    for (guint i = 0; i < all->len; i++) {
+        const struct sample_process *process = &g_array_index(all, struct sample_process, i);
+        g_string_append_printf(list, "%s %s (%d%s)", i ? "," : ":", process->program, process->pid,
+                               process->silent ? ", silent" : "");
+    }
+    write_line(view, BOLD, "%s  %s process%s%s", time, COUNT(all->len), PLURAL(all->len, "es"),
+               list->str);
+}
+
+static void write_advice(struct view *view, const char *advice) {
+    g_auto(GStrv) words = g_strsplit_set(advice, " \n", -1);
+    g_autoptr(GString) line = g_string_new("");
+    for (char **word = words; *word; word++) {
+        if (line->len && line->len + 1 + strlen(*word) > view->window->columns) {
+            write_line(view, NULL, "%s", line->str);
+            g_string_truncate(line, 0);
+        }
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", *word);
+    }
+    write_line(view, NULL, "%s", line->str);
+}
+
+char *view_of(const struct sample *sample, const char *advice, const struct window *window) {
+    struct view view = {.sample = sample, .window = window, .out = g_string_new("")};
+    write_processes(&view);
+    write_stuck_ones(&view);
+    if (sample->lost_in_all)
+        write_line(&view, sample->lost ? YELLOW : DIM,
+                   "lost at least %s event%s in this interval, %s in all", COUNT(sample->lost),
+                   PLURAL(sample->lost, "s"), COUNT(sample->lost_in_all));
+    if (window->lines)
+        write_line(&view, NULL, "%s", "");
+    if (sample->rows->len)
+        write_rows(&view);
+    else if (sample->processes->len)
+        write_line(&view, NULL, "No callback yet.");
+    else if (advice)
+        write_advice(&view, advice);
+    return g_string_free(view.out, FALSE);
+}

@@ -1,0 +1,225 @@
+"""`cbtrace top` on services that were started before it, with the real daemon."""
+
+import fcntl
+import os
+import pty
+import re
+import select
+import signal
+import stat
+import struct
+import termios
+
+import pytest
+from harness import CBTRACE, finish, line_of, report_of, run, wait_until
+from top_rig import Site, children_of, promtool_check
+
+FIRED = "cbtrace_callbacks_fired_total"
+PENDING = "cbtrace_callbacks_pending"
+STUCK = "cbtrace_callbacks_stuck"
+UNRELEASED = "cbtrace_unreleased_bytes"
+LATENCY = "cbtrace_callback_latency_seconds"
+LOST = "cbtrace_events_lost_total"
+
+
+@pytest.fixture
+def site():
+    with Site() as place:
+        yield place
+
+
+def test_counts_are_exact_and_outlast_their_processes(site):
+    first = site.service()
+    top = site.top()
+    top.await_value(1, "cbtrace_processes")
+    first.do("tidy 500", "leak 30", "drain")
+    top.await_value(3000, UNRELEASED, function="leaky")
+    second = site.service()
+    second.do("tidy 200", "drain")
+    top.await_value(2, "cbtrace_processes")
+    second.do("tidy 50", "drain")
+    assert finish(second.child).returncode == 0
+    first.child.kill()
+    top.await_value(0, "cbtrace_processes")
+
+    for name in (FIRED, "cbtrace_callbacks_registered_total", f"{LATENCY}_count"):
+        assert (top.value(name, function="tidy"), top.value(name)) == (750, 780)
+    assert top.value(f"{LATENCY}_bucket", le="10") == 780
+    assert [top.value(name) for name in (UNRELEASED, PENDING, LOST)] == [0, 0, 0]
+    assert len(list(site.tmp.glob("*/archives/*"))) <= 2
+    shown = top.end()
+    assert re.search(r"^leaky .* 2\.9 KiB", shown, re.M)
+    assert re.search(r"^leaky .* \+[\d.]+ (Ki)?B$", shown, re.M)
+    assert f"  at submit ({line_of('watched.c', '@submit')}), cuLaunchHostFunc\n" in shown
+    assert "\033" not in shown and "lost" not in shown
+
+
+def test_a_hang_from_before_is_shown_until_it_ends(site):
+    service = site.service()
+    service.do("hang", "tidy 7")
+    top = site.top()
+    top.await_value(1, STUCK, function="hang")
+    assert top.value(PENDING, function="tidy") == 7
+    service.do("release", "drain")
+    top.await_value(7, FIRED, function="tidy")
+    assert (top.value(STUCK), top.value(PENDING)) == (0, 0)
+    place = line_of("watched.c", "@hang")
+    stuck = rf"stuck for .* s: hang\n  process {service.pid}, .* at obey \({place}\)\n"
+    assert re.search(stuck, top.end())
+
+
+def test_metrics_are_valid_bounded_and_replaced_whole(site):
+    service = site.service()
+    top = site.top(umask=0o077)
+    top.await_value(1, "cbtrace_processes")
+    service.do("odd", "drain")
+    top.await_value(1, FIRED)
+    with top.file.open() as early:
+        service.do("crowd 2", "drain")
+        top.await_value(241, FIRED)
+        assert "one_of_many" not in early.read()
+    assert "\033" not in top.end()
+    text = top.file.read_text()
+    assert len(re.findall(f"^{FIRED}{{", text, re.M)) == 101
+    assert top.value(FIRED, function="other") == 2 * 21
+    assert r'(a\"b\\c\\x0ad\\x1b[2J.c:8)"' in text
+    assert stat.S_IMODE(top.file.stat().st_mode) == 0o644
+    assert list(top.file.parent.iterdir()) == [top.file]
+    promtool_check(text)
+
+
+def test_two_views_and_pid(site):
+    watched, other = site.service(), site.service()
+    narrow, wide = site.top("--pid", watched.pid), site.top()
+    narrow.await_value(1, "cbtrace_processes")
+    wide.await_value(2, "cbtrace_processes")
+    watched.do("tidy 3", "drain")
+    other.do("tidy 40", "drain")
+    finish(watched.child)
+    ended = finish(narrow.child)
+    assert ended.returncode == 0 and "has ended" in ended.stderr
+    assert narrow.value(FIRED) == 3
+    other.do("tidy 100", "drain")
+    wide.await_value(143, FIRED)
+    wide.end()
+    site.assert_clean()
+
+
+def test_beside_a_recording(site):
+    service = site.service()
+    top = site.top()
+    top.await_value(1, "cbtrace_processes")
+    started = run(CBTRACE, "start", "-o", site.home / "trace", "--pid", service.pid, env=site.env)
+    assert started.returncode == 0, started.stderr
+    service.do("tidy 20", "drain")
+    stopped = run(CBTRACE, "stop", env=site.env)
+    assert stopped.returncode == 0, stopped.stderr
+    assert report_of(site.home / "trace")["totals"]["fired"] == 20
+    service.do("tidy 5", "drain")
+    top.await_value(25, FIRED)
+    top.end()
+    site.assert_clean()
+
+
+def test_a_loss_is_shown_once_and_leaves_no_false_backlog(site):
+    service = site.service()
+    top = site.top()
+    top.await_value(1, "cbtrace_processes")
+    with site.consumer_frozen():
+        service.flood()
+    wait_until(lambda: top.value(LOST), "the loss")
+    service.do("hang", "leak 5")
+    top.await_value(1, STUCK)
+    top.await_value(5, PENDING)
+    lost = top.value(LOST)
+    service.do("release", "drain")
+    top.await_value(5, FIRED, function="leaky")
+    assert (top.value(PENDING), top.value(UNRELEASED, function="tidy")) == (0, 0)
+    assert top.value(LOST) == lost
+    assert "lost at least" in top.end()
+
+
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL", "closed pipe"])
+def test_nothing_is_left(site, how):
+    service = site.service()
+    top = site.top()
+    assert f"1 process: watched ({service.pid})" in top.child.stdout.readline()
+    if how == "closed pipe":
+        top.child.stdout.close()
+    else:
+        os.killpg(top.child.pid, signal.Signals[how])
+    status = {"SIGINT": 130, "SIGTERM": 143, "SIGKILL": -9, "closed pipe": 0}[how]
+    assert top.child.wait(30) == status
+    if how == "SIGKILL":
+        wait_until(lambda: not site.leftovers(), "the guard")
+    site.assert_clean()
+    service.do("tidy 1", "drain")
+
+
+def test_the_next_run_clears_what_a_killed_guard_leaves(site):
+    site.service()
+    top = site.top()
+    top.await_value(1, "cbtrace_processes")
+    os.kill(children_of(top.child.pid)["cbtrace-guard"], signal.SIGKILL)
+    top.child.kill()
+    top.child.wait()
+    assert site.leftovers()
+    again = run(CBTRACE, "top", "--count", 2, "--interval", 0.5, env=site.env)
+    assert again.returncode == 0 and again.stdout.count("1 process: watched") == 2
+    site.assert_clean()
+
+
+def test_a_dead_daemon_is_an_error(site):
+    service = site.service()
+    top = site.top()
+    top.await_value(1, "cbtrace_processes")
+    os.kill(site.daemon(), signal.SIGKILL)
+    ended = finish(top.child)
+    assert ended.returncode == 1 and "lttng-sessiond died" in ended.stderr
+    site.assert_clean()
+    service.do("tidy 1", "drain")
+
+
+def test_a_terminal_is_fitted_and_given_back(site):
+    service = site.service()
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 12, 60, 0, 0))
+    found, seen = termios.tcgetattr(theirs), bytearray()
+
+    def has_shown(text):
+        while select.select([ours], [], [], 0)[0]:
+            seen.extend(os.read(ours, 65536))
+        return text in seen
+
+    top = site.top(stdin=theirs, stdout=theirs, env={"TERM": "xterm"})
+    top.await_value(1, "cbtrace_processes")
+    service.do("crowd 1", "drain")
+    wait_until(lambda: has_shown(b"116 more rows"), "a full window")
+    assert termios.tcgetattr(theirs) != found
+    os.write(ours, b"q")
+    wait_until(lambda: has_shown(b"\033[?25h\033[?1049l"), "the first screen")
+    assert finish(top.child).returncode == 0
+    assert termios.tcgetattr(theirs) == found
+    for frame in seen.decode().split("\033[H"):
+        lines = re.sub(r"\033\[[\d;?]*[a-zA-Z]", "", frame).split("\r\n")
+        assert len(lines) <= 12 and max(map(len, lines)) <= 60
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["--interval", "nan"], 2, "from 0.5 to 3600"),
+        (["--count", "0"], 2, "from 1 up"),
+        (["--pid"], 2, "a process id"),
+        (["now"], 2, "unexpected argument"),
+        (["--pid", "2147483647"], 1, "cannot reach process"),
+        (["--prometheus", "missing/top.prom"], 1, "a folder that you can write"),
+        (["--prometheus", "."], 1, "not a regular file"),
+    ],
+)
+def test_bad_input(site, arguments, status, message):
+    ran = run(CBTRACE, "top", *arguments, env=site.env, cwd=site.tmp)
+    assert ran.returncode == status and message in ran.stderr
+    site.assert_clean()

@@ -1,0 +1,133 @@
+#include "story.h"
+
+#include "analysis/delay/delays.h"
+#include "analysis/ledger.h"
+#include "analysis/live/meter.h"
+#include "analysis/live/sequencer.h"
+
+#define CPUS 4
+#define CHUNKS 5
+#define CHUNK_NS 100
+#define CUT_NS 30
+
+static void expect_next(void *next, const struct event *event) {
+    assert_int_equal(event->time_ns, *(int64_t *)next);
+    assert_int_equal(event->callback.stream, (*(int64_t *)next)++);
+}
+
+static void buffers_cut_at_different_times_come_out_in_order(void **state) {
+    (void)state;
+    for (guint32 seed = 0; seed < 100; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        int cpu_of[CHUNKS * CHUNK_NS], cuts[CPUS] = {0};
+        for (int time = 0; time < CHUNKS * CHUNK_NS; time++)
+            cpu_of[time] = g_rand_int_range(random, 0, CPUS);
+        int64_t next = 0;
+        struct sequencer sequencer = {.deliver = expect_next, .reader = &next};
+        for (int chunk = 1; chunk <= CHUNKS + 1; chunk++) {
+            int from[CPUS];
+            for (int cpu = 0; cpu < CPUS; cpu++) {
+                from[cpu] = cuts[cpu];
+                cuts[cpu] = chunk * CHUNK_NS + g_rand_int_range(random, 0, CUT_NS);
+            }
+            for (int time = 0; time < CHUNKS * CHUNK_NS; time++) {
+                if (time < from[cpu_of[time]] || time >= cuts[cpu_of[time]])
+                    continue;
+                sequencer_add(&sequencer,
+                              &(struct event){.time_ns = time, .callback.stream = (uint64_t)time});
+                sequencer_release(&sequencer, time - CUT_NS);
+            }
+            sequencer_end_chunk(&sequencer);
+        }
+        sequencer_release(&sequencer, INT64_MAX);
+        assert_int_equal(next, CHUNKS * CHUNK_NS);
+    }
+}
+
+/* Callback `id`, on a thread of its own, with a block of 16 bytes. */
+static void happen(struct process *process, enum event_type type, uint64_t id) {
+    static struct event event;
+    event.type = type;
+    event.time_ns++;
+    event.callback.id = event.callback.block = id;
+    event.callback.site = 1;
+    event.callback.thread = (int64_t)id;
+    event.callback.heap = HEAP_BLOCK;
+    event.callback.user_data = 16 * id;
+    event.callback.block_size = 16;
+    process_feed(process, &event);
+}
+
+/* The only row of the next sample, without what it points to. */
+static struct sample_row next_row(struct meter *meter) {
+    struct namer *namer = namer_new();
+    struct sample *sample = sample_new();
+    meter_add_counts(meter, namer, sample);
+    meter_add_levels(meter, namer, false, sample);
+    assert_int_equal(sample->rows->len, 1);
+    struct sample_row row = *(struct sample_row *)sample->rows->pdata[0];
+    sample_free(sample);
+    namer_free(namer);
+    return row;
+}
+
+static void a_leak_is_counted_in_full_but_not_kept(void **state) {
+    (void)state;
+    struct process *process = process_new(1);
+    struct meter *meter = meter_new(process);
+    for (uint64_t round = 1, id = 1; round <= 2; round++) {
+        for (; id <= round * 60000; id++) {
+            happen(process, EVENT_REGISTER, id);
+            happen(process, EVENT_FIRE, id);
+            happen(process, EVENT_SPENT, id);
+        }
+        meter_trim(meter);
+        struct sample_row row = next_row(meter);
+        assert_int_equal(row.latency.count, 60000);
+        assert_int_equal(row.unreleased.now, round * 60000 * 16);
+        assert_int_equal(row.unreleased.rise, (round - 1) * 60000 * 16);
+    }
+    assert_int_equal(process->ledger->blocks.length, 100000);
+    assert_int_equal(g_tree_nnodes(process->ledger->by_address), 100000);
+    assert_int_equal(g_hash_table_size(process->delays->threads), 0);
+    meter_free(meter);
+    process_free(process);
+}
+
+static void a_refusal_in_the_next_interval_lowers_no_count(void **state) {
+    (void)state;
+    struct process *process = process_new(1);
+    struct meter *meter = meter_new(process);
+    happen(process, EVENT_REGISTER, 1);
+    assert_int_equal(next_row(meter).registered, 1);
+    happen(process, EVENT_REJECT, 1);
+    struct sample_row row = next_row(meter);
+    assert_int_equal(row.registered, 0);
+    assert_int_equal(row.rejected, 1);
+    happen(process, EVENT_REGISTER, 2);
+    happen(process, EVENT_REGISTER, 3);
+    assert_int_equal(next_row(meter).registered, 1);
+    meter_free(meter);
+    process_free(process);
+}
+
+static void a_bucket_holds_what_is_within_its_bound(void **state) {
+    (void)state;
+    struct histogram histogram = {0};
+    for (uint64_t value = 1; value <= 10000; value++)
+        histogram_add(&histogram, value);
+    for (uint64_t bound = 1; bound <= 10000; bound += 37)
+        assert_in_range(histogram_count_within(&histogram, bound), bound - bound / 100,
+                        bound + bound / 100);
+    histogram_clear(&histogram);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(buffers_cut_at_different_times_come_out_in_order),
+        cmocka_unit_test(a_leak_is_counted_in_full_but_not_kept),
+        cmocka_unit_test(a_refusal_in_the_next_interval_lowers_no_count),
+        cmocka_unit_test(a_bucket_holds_what_is_within_its_bound),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
