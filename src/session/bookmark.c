@@ -65,8 +65,8 @@ void bookmark_point(const char *own_home, const char *home) {
 }
 
 static bool has_bookmark(const char *home) {
-    g_autoptr(bookmark_t) bookmark = bookmark_load(home);
-    return bookmark;
+    g_autofree char *path = resident_path(home, FILE_NAME);
+    return access(path, F_OK) == 0;
 }
 
 char *bookmark_follow(const char *own_home) {

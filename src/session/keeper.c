@@ -35,6 +35,7 @@ static void keep_only(int line, const char *log) {
 
 static _Noreturn void become_daemon(char **command, char **environment, bool kept) {
     setpgid(0, 0);
+    umask(S_IRWXG | S_IRWXO);
     if (kept)
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* should the keeper be killed too */
     else if (chdir("/") != 0)             /* the caller's folder may want to be unmounted */

@@ -56,7 +56,8 @@ static void fit_files(struct channel_plan *channel, uint64_t size) {
 
 bool plan_make(struct plan *plan, uint64_t flight_size, uint64_t max_size, GError **error) {
     struct buffers machine = buffers_for_this_machine();
-    *plan = (struct plan){.in_memory = flight_size, .events = {machine.parts, machine.part_size}};
+    *plan =
+        (struct plan){.in_memory = flight_size, .events = {machine.parts, machine.part_size, 0}};
     uint64_t state = MIN(STATE_IN_ALL, machine.room / 16) / machine.cpus / PARTS;
     if (flight_size || max_size)
         plan->state =

@@ -5,12 +5,17 @@
 
 #include <lttng/lttng.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SESSION "cbtrace-start"
 #define PATIENCE (DEADLINE_SECONDS - 1)
 
 /* A process writes its state at once, and what hangs a beat of 100 ms later. */
 #define DESCRIBING (400 * G_TIME_SPAN_MILLISECOND)
+
+/* The most that a dying daemon takes along. Each write-out costs a page, even of an idle process.
+ */
+#define WRITE_OUT_EVERY (2 * G_TIME_SPAN_SECOND)
 
 /* What a busy ring must not overwrite. The last is left out everywhere by --no-heap. */
 static char *apart[] = {"cbtrace:process",     "cbtrace:module",  "cbtrace:site",
@@ -27,6 +32,7 @@ static int add_channel(struct lttng_handle *handle, const char *name,
         return -LTTNG_ERR_NOMEM;
     g_strlcpy(channel->name, name, sizeof channel->name);
     channel->attr.overwrite = overwrite;
+    channel->attr.switch_timer_interval = overwrite ? 0 : WRITE_OUT_EVERY;
     channel->attr.subbuf_size = plan->part_size;
     channel->attr.num_subbuf = plan->parts;
     channel->attr.tracefile_size = plan->file_size;
@@ -61,6 +67,10 @@ static int add_channels(const struct standing_setup *setup) {
     if (result >= 0)
         result = add_events(handle, "callbacks", "cbtrace:*", moved + !setup->watch_heap,
                             apart + STATE_EVENTS - moved);
+    /* For the timer. Otherwise it is written last, and no event can be read without it. */
+    if (result >= 0 && !plan->in_memory)
+        result =
+            add_channel(handle, "metadata", &(struct channel_plan){2, getpagesize(), 0}, false);
     if (result >= 0 && moved)
         result = add_channel(handle, "state", &plan->state, plan->in_memory);
     for (int i = 0; result >= 0 && i < moved; i++)

@@ -1,5 +1,6 @@
 """Commands out of turn, bad input, and a daemon that is another's, dead or frozen."""
 
+import json
 import os
 import signal
 from contextlib import ExitStack
@@ -7,6 +8,8 @@ from contextlib import ExitStack
 import pytest
 from harness import CBTRACE, PREFIX, report_of, run, wait_until
 from rigs import Relay, held_ports
+
+WRITTEN = {"registered": 10, "rejected": 0, "fired": 10}
 
 
 @pytest.mark.parametrize(
@@ -74,11 +77,16 @@ def test_an_absent_relay_leaves_nothing(host):
     assert "no recording runs" in host.cbtrace("stop", status=1).stderr
 
 
-def test_a_dead_daemon_is_reported_and_the_next_start_works(host):
-    host.cbtrace("start")
+def test_a_dead_daemon_is_reported_and_the_next_start_works(host, tmp_path):
+    host.cbtrace("start", "-o", tmp_path / "trace")
     service = host.service()
     service.order("work 10")
-    host.take("snapshot")
+
+    def is_written():
+        shown = run(CBTRACE, "report", "--format", "json", tmp_path / "trace")
+        return shown.returncode == 0 and json.loads(shown.stdout)["totals"] == WRITTEN
+
+    wait_until(is_written, "the buffers to be written out")
     host.signal_daemons(signal.SIGKILL)
     wait_until(lambda: not host.daemons(), "the daemon to die")
     service.order("work 5")
