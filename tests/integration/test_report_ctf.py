@@ -122,3 +122,11 @@ def test_a_list_without_end_costs_only_its_stream(tmp_path):
 def test_a_text_longer_than_any_path_is_shortened(tmp_path):
     write_trace((tmp_path, 0, [PROCESS, ("remark", {"text": "x" * 100_000})]))
     assert "x" * 4095 in report_of(tmp_path)["notes"]
+
+
+def test_a_decoder_that_loops_is_given_up(tmp_path):
+    """Cut metadata of the other byte order reaches Babeltrace2 as it is, and 2.0 loops on it."""
+    header = struct.pack(">I16sIII5B", 0x75D11D57, bytes(16), 0, 32768, 32768, 0, 0, 0, 1, 8)
+    (tmp_path / "metadata").write_bytes(header + b"/* CTF 1.8 */\n")
+    shown = run(CBTRACE, "report", tmp_path)
+    assert shown.returncode == 2 and f"cannot read the trace in {tmp_path}" in shown.stderr
