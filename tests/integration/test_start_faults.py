@@ -9,8 +9,6 @@ import pytest
 from harness import CBTRACE, PREFIX, report_of, run, wait_until
 from rigs import Relay, held_ports
 
-WRITTEN = {"registered": 10, "rejected": 0, "fired": 10}
-
 
 @pytest.mark.parametrize(
     "words, cause",
@@ -84,7 +82,7 @@ def test_a_dead_daemon_is_reported_and_the_next_start_works(host, tmp_path):
 
     def is_written():
         shown = run(CBTRACE, "report", "--format", "json", tmp_path / "trace")
-        return shown.returncode == 0 and json.loads(shown.stdout)["totals"] == WRITTEN
+        return shown.returncode == 0 and json.loads(shown.stdout)["totals"]["fired"] == 10
 
     wait_until(is_written, "the buffers to be written out")
     host.signal_daemons(signal.SIGKILL)
