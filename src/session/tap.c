@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -47,7 +47,8 @@ static void dismantle_if_abandoned(const char *home, const char *name) {
     g_autofree char *folder = g_file_read_link(link, NULL);
     g_autofree char *fitting = folder ? name_for(folder) : NULL;
     struct stat status;
-    if (g_strcmp0(fitting, name) || lstat(link, &status) != 0 || status.st_uid != geteuid())
+    if (!folder || strcmp(fitting, name) != 0 || lstat(link, &status) != 0 ||
+        status.st_uid != geteuid())
         return;
     int claim = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (claim < 0 ? errno == ENOENT : flock(claim, LOCK_EX | LOCK_NB) == 0)
