@@ -116,6 +116,15 @@ void live_free(struct live *live) {
     g_free(live);
 }
 
+/* A process that ends just as a chunk is cut leaves a folder in the next, with only an `index`. */
+static bool holds_events(const char *folder) {
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        if (!g_str_equal(name, "index") && !g_str_equal(name, "metadata"))
+            return true;
+    return false;
+}
+
 static void read_source(struct live *live, struct source *source, const char *folder) {
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
     g_ptr_array_add(folders, (void *)folder);
@@ -153,7 +162,8 @@ bool live_read(struct live *live, const struct chunk *chunk) {
         source->present = true;
         source->cut_ns = chunk->cut_ns;
         source->losses = source->may_have_lost = 0;
-        read_source(live, source, folder);
+        if (holds_events(folder))
+            read_source(live, source, folder);
         if (source->losses || (source->may_have_lost && discarded))
             source->forget_after_ns = source->end_ns;
         seen += source->losses;

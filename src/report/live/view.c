@@ -199,10 +199,12 @@ char *view_of(const struct sample *sample, const char *advice, const struct wind
     struct view view = {.sample = sample, .window = window, .out = g_string_new("")};
     write_processes(&view);
     write_stuck_ones(&view);
-    if (sample->lost_in_all)
-        write_line(&view, sample->lost ? YELLOW : DIM,
-                   "lost at least %s event%s in this interval, %s in all", COUNT(sample->lost),
-                   PLURAL(sample->lost, "s"), COUNT(sample->lost_in_all));
+    if (sample->lost)
+        write_line(&view, YELLOW, "lost at least %s event%s in this interval, %s in all",
+                   COUNT(sample->lost), PLURAL(sample->lost, "s"), COUNT(sample->lost_in_all));
+    else if (sample->lost_in_all)
+        write_line(&view, DIM, "lost at least %s event%s earlier", COUNT(sample->lost_in_all),
+                   PLURAL(sample->lost_in_all, "s"));
     if (window->lines)
         write_line(&view, NULL, "%s", "");
     if (sample->rows->len)
