@@ -89,22 +89,37 @@ static struct callee through(const struct reader *reader, const void *trampoline
     return (struct callee){line ? NULL : trampoline, line, !line};
 }
 
+/* A stream's methods wrap the callable in a closure of Cython's, whose scope holds the variables in
+ * alphabetical order: arg, callback, self. */
+enum {
+    CLOSURE_SCOPE = 24,
+    SCOPE_CALLBACK = 24
+};
+
+static const void *behind_cupy(const struct reader *reader, const void *tuple) {
+    if (python_type_of(reader, tuple) != reader->python->tuple_type ||
+        !peek(reader->peeker, tuple, OBJECT_LENGTH))
+        return NULL;
+    const void *callable = peek(reader->peeker, tuple, reader->python->layout->tuple_items);
+    if (!python_type_is(reader, python_type_of(reader, callable), "builtin_function_or_method"))
+        return callable;
+    const void *scope = peek(reader->peeker, callable, CLOSURE_SCOPE);
+    if (!python_type_is(reader, python_type_of(reader, scope),
+                        "cupy.cuda.stream.__pyx_scope_struct"))
+        return callable;
+    return peek(reader->peeker, scope, SCOPE_CALLBACK);
+}
+
 static struct callee see_through(struct python_state *state, const struct reader *reader,
                                  enum shape shape, const void *function, const void *user_data) {
-    const struct interpreter *python = reader->python;
     switch (shape) {
     case SHAPE_GENERATED:
         /* Without its address, or each new closure would be a new site. */
         return through(reader, NULL, behind_closure(state, reader, function));
     case SHAPE_CALLABLE:
         return through(reader, function, user_data);
-    case SHAPE_TUPLE: {
-        bool is_tuple = python_type_of(reader, user_data) == python->tuple_type &&
-                        peek(reader->peeker, user_data, OBJECT_LENGTH);
-        return through(reader, function,
-                       is_tuple ? peek(reader->peeker, user_data, python->layout->tuple_items)
-                                : NULL);
-    }
+    case SHAPE_TUPLE:
+        return through(reader, function, behind_cupy(reader, user_data));
     case SHAPE_PAIR: {
         const void *inner = peek(reader->peeker, user_data, 0);
         enum shape inner_shape = inner ? shape_of(state, reader, inner, NULL) : SHAPE_PAIR;

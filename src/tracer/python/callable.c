@@ -17,9 +17,9 @@ const void *python_type_of(const struct reader *reader, const void *object) {
 }
 
 bool python_type_is(const struct reader *reader, const void *type, const char *name) {
-    char text[32];
+    char text[48];
     peek_text(reader->peeker, peek(reader->peeker, type, TYPE_NAME), text, sizeof text);
-    return strcmp(text, name) == 0;
+    return strncmp(text, name, strlen(name)) == 0;
 }
 
 static uint32_t function_line(const struct reader *reader, const void *function) {

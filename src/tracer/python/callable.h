@@ -15,6 +15,7 @@ struct reader {
 /* Its type, or NULL if it is no object. */
 const void *python_type_of(const struct reader *reader, const void *object);
 
+/* By the start of its name. */
 bool python_type_is(const struct reader *reader, const void *type, const char *name);
 
 /* The id of its line, or UNKNOWN_ID if it is not callable. */
