@@ -5,8 +5,9 @@
 
 #define TRIALS 4
 #define PATIENCE MILLISECOND /* our stream may share a hardware queue with a busy one */
-#define DRIFT 50000          /* one part in this many; several times what was measured */
-#define RESOLUTION 1000      /* of an event's timestamp, in ns */
+#define FIRST_PATIENCE (50 * MILLISECOND) /* or the GPU with another process */
+#define DRIFT 50000     /* one part in this many; several times what was measured */
+#define RESOLUTION 1000 /* of an event's timestamp, in ns */
 
 static bool prepare(struct gpu_clock *clock) {
     return (clock->stream || driver.cuStreamCreate(&clock->stream, STREAM_NON_BLOCKING) == 0) &&
@@ -25,7 +26,8 @@ static bool try_once(struct gpu_clock *clock) {
     do {
         result = driver.cuEventQuery(clock->trial);
         after = clock_now();
-    } while (result == ERROR_NOT_READY && after - before < PATIENCE);
+    } while (result == ERROR_NOT_READY &&
+             after - before < (clock->time ? PATIENCE : FIRST_PATIENCE));
     clock->trial_pending = result != 0;
     if (clock->trial_pending)
         return false;

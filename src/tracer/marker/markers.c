@@ -7,7 +7,9 @@
 #include "tracer/driver.h"
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#define TURN_PATIENCE (250 * MILLISECOND)
 #define MOST_MARKERS 16384 /* in a context; callbacks beyond that go unmarked */
 
 struct marker {
@@ -107,10 +109,18 @@ static void abandon(struct markers *markers) {
         markers->count--;
 }
 
+/* A harvest before a context ends is the last chance, so it waits for one that is under way. */
+static bool take_turn(struct markers *markers) {
+    for (uint64_t start = clock_now(); atomic_exchange(&markers->harvesting, true); usleep(100))
+        if (clock_now() - start > TURN_PATIENCE)
+            return false;
+    return true;
+}
+
 void markers_harvest(void) {
     for (struct context *context = contexts(); context; context = context->next) {
         struct markers *markers = &context->markers;
-        if (!markers->count || atomic_exchange(&markers->harvesting, true))
+        if (!markers->count || !take_turn(markers))
             continue;
         if (context->ended)
             abandon(markers);
