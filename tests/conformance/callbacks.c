@@ -108,7 +108,7 @@ static void call_cuda(void *pinned) {
     void *memory;
     FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuCtxGetCurrent(&context));
     FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuMemFreeHost(pinned));
-    FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuStreamSynchronize(rig_streams[0]));
+    FAILS_WITH(cudaErrorNotPermitted, cudaStreamSynchronize(rig_streams[0]));
     FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuCtxGetFlags(&flags));
     FAILS_WITH(CUDA_ERROR_NOT_PERMITTED, cuCtxPushCurrent(own_context));
     FAILS_WITH(cudaErrorNotPermitted, cudaMalloc(&memory, 16));

@@ -71,8 +71,9 @@ void refused_update_changes_nothing(void) {
                first_version(executable, longer, &culprit, &result));
     CHECK_NOT(CU_GRAPH_EXEC_UPDATE_SUCCESS, result);
     run(executable);
-    CUDA_OK(cuGraphDestroyNode(nodes[1]));
-    CUDA_OK(first_version(executable, longer, &culprit, &result));
+    CUgraph alike = chain(nodes, updated, 1);
+    CUDA_OK(first_version(executable, alike, &culprit, &result));
+    CUDA_OK(cuGraphDestroy(alike));
     run_last(executable);
     CHECK_EQUAL(1, runs[0]);
     CHECK_EQUAL(1, updated[0]);

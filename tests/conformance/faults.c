@@ -45,7 +45,9 @@ void some_calls_see_a_fault_without_synchronizing(void) {
     FAILS_WITH(CUDA_ERROR_LAUNCH_FAILED, cuMemGetInfo(&size, &total));
     FAILS_WITH(CUDA_ERROR_LAUNCH_FAILED, cuStreamQuery(CU_STREAM_PER_THREAD));
     FAILS_WITH(CUDA_ERROR_LAUNCH_FAILED, cuEventQuery(event));
-    CUDA_OK(cuCtxGetApiVersion(NULL, &number));
+    CUcontext context;
+    CUDA_OK(cuCtxGetCurrent(&context));
+    CUDA_OK(cuCtxGetApiVersion(context, &number));
     CUDA_OK(cuCtxGetFlags(&number));
     CUDA_OK(cuCtxGetDevice(&device));
 }

@@ -1,7 +1,7 @@
 """A late callback is blamed on what delayed it. Each delay in delays.c is 100 ms."""
 
 import pytest
-from harness import also_on_gpu
+from harness import also_on_gpu, simulator_only
 from marks import mark_of
 
 pytestmark = also_on_gpu
@@ -85,6 +85,7 @@ def test_the_load_on_the_callback_thread_and_the_stream(record):
     assert recording.row("on_slow")["held_stream_ns"] >= DELAY
 
 
+@simulator_only  # a real driver took a million callbacks without blocking
 def test_a_registering_call_that_blocks(record):
     recording = record("delays", "full-queue", flags=OFF, env={"CUDA_SIM_QUEUE_DEPTH": 64})
     blocked = recording.row("on_quick")["blocked_calls"]

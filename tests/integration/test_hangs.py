@@ -5,7 +5,7 @@ import signal
 from collections import namedtuple
 
 import pytest
-from harness import APPS, CBTRACE, Recording, also_on_gpu, finish, start
+from harness import APPS, CBTRACE, Recording, also_on_gpu, finish, simulator_only, start
 from marks import mark_of, runtimes
 
 pytestmark = also_on_gpu
@@ -49,6 +49,7 @@ def test_a_deadlock_with_threads_that_synchronise(tmp_path, build, ending):
     }
 
 
+@simulator_only  # a real driver took a million callbacks without blocking
 @runtimes("hangs")
 def test_a_deadlock_with_a_thread_that_registers(tmp_path, build):
     _, stuck, ids = hang(tmp_path, build, "registering", signal.SIGKILL)
