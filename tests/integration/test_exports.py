@@ -1,16 +1,18 @@
-"""The preload's exports and the table of hooks, against each other and the toolkit's headers."""
+"""What the libraries export and need; the table of hooks against the toolkit's headers."""
 
 import os
 import re
 from pathlib import Path
 
 import pytest
-from harness import PRELOAD, ROOT, run
+from harness import PRELOAD, ROOT, run, unsanitized
 
 REPLACED_IN_LIBC = {"dlsym", "dladdr", "dlclose", "_exit", "_Exit", "__asan_default_options"}
 REPLACED_IN_LIBC |= {"malloc", "calloc", "realloc", "free"}
 REPLACED_IN_LIBC |= {"close", "close_range", "closefrom", "dup2", "dup3"}
 REPLACED_IN_LIBC |= {"posix_memalign", "aligned_alloc", "memalign", "valloc", "pvalloc"}
+TRACER = PRELOAD.parent / "cbtrace/libcbtrace-tracer.so"
+DAEMON = PRELOAD.parent / "cbtrace/libcbtrace-daemon.so"
 HEADERS = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "include"
 needs_toolkit = pytest.mark.skipif(
     not (HEADERS / "cudaTypedefs.h").exists(), reason="needs the CUDA toolkit's headers"
@@ -24,12 +26,36 @@ def hooks():
     return rows
 
 
+def exports_of(library):
+    listed = run("nm", "-D", "--defined-only", library).stdout.splitlines()
+    return {line.split()[2].split("@")[0] for line in listed if line.split()[1] != "A"}
+
+
 def test_it_exports_the_table_and_a_few_libc_functions_only():
-    listed = run("nm", "-D", "--defined-only", PRELOAD).stdout.splitlines()
-    exported = {line.split()[2].split("@")[0] for line in listed if line.split()[1] != "A"}
     plain = {symbol for _, symbol, _, _ in hooks()}
     per_thread = {symbol + form[4:].lower() for form, symbol, _, _ in hooks() if form != "PLAIN"}
-    assert exported == plain | per_thread | REPLACED_IN_LIBC
+    assert exports_of(PRELOAD) == plain | per_thread | REPLACED_IN_LIBC
+
+
+def test_the_tracer_exports_its_entry_and_what_it_replaces_in_lttng_only():
+    replaced = ("add_fd_to", "delete_fd_from", "lock_fd", "unlock_fd")
+    assert exports_of(TRACER) == {"cbtrace_attach"} | {f"lttng_ust_{n}_tracker" for n in replaced}
+
+
+def test_the_daemons_library_exports_what_it_replaces_in_libc_only():
+    sockets = {"bind", "connect", "recvmsg", "sendmsg"}
+    rights = {"chmod", "fchown", "geteuid", "getuid", "umask"}
+    assert exports_of(DAEMON) == sockets | rights | {"shm_open", "usleep"}
+
+
+@unsanitized
+@pytest.mark.parametrize("library", [PRELOAD, TRACER, DAEMON], ids=lambda path: path.name)
+def test_the_oldest_glibc_is_the_documented_one(library):
+    (stated,) = re.findall(r"glibc 2\.(\d+) or newer", (ROOT / "docs/limits.md").read_text())
+    symbols = re.findall(r"GLIBC_2\.(\d+)\S*\s+(\w+)", run("objdump", "-T", library).stdout)
+    # The headers of glibc 2.38 and later rename strtol and its like; older ones build without.
+    needed = [int(minor) for minor, name in symbols if not name.startswith("__isoc23_")]
+    assert max(needed) == int(stated)
 
 
 def test_it_needs_libc_alone():
