@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from harness import APPS, BUILD, ROOT, run, unsanitized
+from newcomer import check_installation, new_home
 
 HOST_LIBRARIES = re.compile(r"lib(c|m|gcc_s|stdc\+\+)\.so|.*ld-linux")
 
@@ -42,6 +43,9 @@ def test_bundle(tmp_path):
     assert "LTTng" in run(top / "bin/lttng", "--version").stdout
     assert run(top / "bin/lttng-relayd", "--version").stdout.startswith("2.")
     assert run(cbtrace, "doctor").returncode == 0
+
+    with new_home() as home:
+        check_installation(shutil.move(top, home / "moved here"), home)
 
 
 @pytest.mark.skipif(not shutil.which("patchelf"), reason="NOT TESTED: needs patchelf")
