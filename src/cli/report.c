@@ -1,9 +1,13 @@
 #include "report/report.h"
 #include "analysis/analysis.h"
+#include "analysis/gate/kinds.h"
 #include "analysis/gate/suppress.h"
 #include "cli/commands.h"
 #include "cli/fail_on.h"
 #include "cli/message.h"
+#include "cli/suggest.h"
+#include "report/asides.h"
+#include "report/progress.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -15,12 +19,20 @@
 
 static const char usage[] =
     "Usage: cbtrace report [--format FORMAT] [--only PART] [-o FILE] [--symbols DIR]...\n"
-    "                      [--by GROUP] [--fail-on CONDITION]... [--suppress FILE]... TRACE...\n\n"
+    "                      [--by GROUP] [--fail-on CONDITION]... [--suppress FILE]...\n"
+    "                      [--from TIME] [--to TIME] [--pid PID] [--function PATTERN]\n"
+    "                      [--sort KEY] TRACE...\n\n"
     "Shows the findings and each callback's latency. A TRACE is a folder made by `cbtrace record`\n"
     "or by an LTTng session; several are merged.\n\n"
     "  --format FORMAT    %s; the first is the default\n"
     "  --only PART        latency (the table) or leaks (the findings)\n"
     "  --by GROUP         add the figures of each host, rank, process, device or stream\n"
+    "  --from TIME, --to TIME\n"
+    "                     only callbacks registered or launched then, such as 2.5s into the trace\n"
+    "  --pid PID          only that process\n"
+    "  --function PATTERN only callbacks with that in their name; *, ^ and $ work\n"
+    "  --sort KEY         count (the default), name, run.total, or a figure such as p99 or "
+    "run.max\n"
     "  -o, --output FILE  write there, not to standard output\n"
     "  --symbols DIR      look there too for the traced binaries and their debug files\n"
     "  --fail-on CONDITION\n"
@@ -33,6 +45,7 @@ struct request {
     const struct report_format *format;
     enum report_part parts;
     enum group_by by;
+    struct selection selection;
     const char *output;
     GArray *conditions; /* struct condition */
     GPtrArray *rules;   /* struct rule */
@@ -51,7 +64,9 @@ static char *format_names(void) {
 static char *choose_format(struct request *request, const char *name) {
     request->format = report_format_find(name);
     g_autofree char *names = format_names();
-    return request->format ? NULL : g_strdup_printf("no format '%s'; use one of %s", name, names);
+    return request->format ? NULL
+                           : g_strdup_printf("no format '%s'%s; use one of %s", name,
+                                             suggest(name, names).text, names);
 }
 
 static char *choose_part(struct request *request, const char *name) {
@@ -60,7 +75,8 @@ static char *choose_part(struct request *request, const char *name) {
     else if (strcmp(name, "leaks") == 0)
         request->parts = PART_LEAKS;
     else
-        return g_strdup_printf("no part '%s'; use --only latency or --only leaks", name);
+        return g_strdup_printf("no part '%s'%s; use --only latency or --only leaks", name,
+                               suggest(name, "latency leaks").text);
     return NULL;
 }
 
@@ -68,14 +84,19 @@ static char *choose_group(struct request *request, const char *name) {
     for (request->by = BY_HOST; group_by_name(request->by); request->by++)
         if (strcmp(name, group_by_name(request->by)) == 0)
             return NULL;
-    return g_strdup_printf("cannot group by '%s'; use host, rank, process, device or stream", name);
+    return g_strdup_printf("cannot group by '%s'%s; use host, rank, process, device or stream",
+                           name, suggest(name, "host rank process device stream").text);
 }
 
 static char *add_condition(struct request *request, const char *text) {
     struct condition condition;
     g_autofree char *complaint = condition_parse(text, &condition);
-    if (complaint)
-        return g_strdup_printf("bad --fail-on '%s': %s", text, complaint);
+    if (complaint) {
+        g_autofree char *kinds = kind_names();
+        g_autofree char *words = g_strconcat("errors warnings lost ", kinds, NULL);
+        return g_strdup_printf("bad --fail-on '%s'%s: %s", text, suggest(text, words).text,
+                               complaint);
+    }
     g_array_append_val(request->conditions, condition);
     return NULL;
 }
@@ -90,24 +111,25 @@ static char *add_symbols(struct request *request, char *folder) {
 
 static char *parse(int argc, char **argv, struct request *request) {
     static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"only", required_argument, NULL, 'p'},
-        {"output", required_argument, NULL, 'o'},
-        {"fail-on", required_argument, NULL, 'c'},
-        {"suppress", required_argument, NULL, 's'},
-        {"symbols", required_argument, NULL, 'y'},
-        {"by", required_argument, NULL, 'b'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"format", required_argument, NULL, 'f'},   {"only", required_argument, NULL, 'p'},
+        {"output", required_argument, NULL, 'o'},   {"fail-on", required_argument, NULL, 'c'},
+        {"suppress", required_argument, NULL, 's'}, {"symbols", required_argument, NULL, 'y'},
+        {"by", required_argument, NULL, 'b'},       {"from", required_argument, NULL, 'S'},
+        {"to", required_argument, NULL, 'S'},       {"pid", required_argument, NULL, 'S'},
+        {"function", required_argument, NULL, 'S'}, {"sort", required_argument, NULL, 'S'},
+        {"help", no_argument, NULL, 'h'},           {0},
     };
     char *complaint = NULL;
-    for (int flag; !complaint && (flag = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
+    int at = 0;
+    for (int flag; !complaint && (flag = getopt_long(argc, argv, ":o:h", options, &at)) != -1;) {
         if (flag == 'f')
             complaint = choose_format(request, optarg);
         else if (flag == 'p')
             complaint = choose_part(request, optarg);
         else if (flag == 'b')
             complaint = choose_group(request, optarg);
+        else if (flag == 'S')
+            complaint = selection_set(&request->selection, options[at].name, optarg);
         else if (flag == 'c')
             complaint = add_condition(request, optarg);
         else if (flag == 's')
@@ -123,23 +145,25 @@ static char *parse(int argc, char **argv, struct request *request) {
         else if (optopt)
             complaint = g_strdup_printf("unknown option '-%c'", optopt);
         else
-            complaint = g_strdup_printf("unknown option '%s'", argv[optind - 1]);
+            complaint = g_strdup_printf("unknown option '%s'%s", argv[optind - 1],
+                                        suggest_option(argv[optind - 1], options).text);
     }
     if (!complaint && !request->help && optind == argc)
         complaint = g_strdup("name a trace: the folder that `cbtrace record` printed");
     return complaint;
 }
 
-static bool wants_colour(FILE *out) {
-    const char *refusal = g_getenv("NO_COLOR");
-    return isatty(fileno(out)) && !(refusal && refusal[0]) &&
-           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+static void show_progress(void *progress, uint64_t events) {
+    progress_show(progress, events, g_get_monotonic_time());
 }
 
 static struct result *read_traces(const char *const *folders, struct naming naming,
                                   enum group_by by) {
     g_autoptr(GError) error = NULL;
+    struct progress progress = progress_begin(stderr, g_get_monotonic_time());
+    naming.watcher = (struct watcher){show_progress, &progress};
     struct result *result = analyse(folders, naming, by, &error);
+    progress_end(&progress);
     if (!result)
         message_line(stderr, "cbtrace report: %s", error->message);
     return result;
@@ -163,6 +187,9 @@ static bool answer(const struct request *request, const struct result *result) {
     if (fault)
         message_line(stderr, "cbtrace report: cannot write to %s: %s. Name another file with -o",
                      request->output ? request->output : "standard output", g_strerror(fault));
+    g_autoptr(GPtrArray) asides = request->format->has_no_prose ? asides_of(result) : NULL;
+    for (guint i = 0; asides && i < asides->len; i++)
+        message_line(stderr, "cbtrace report: %s", (const char *)asides->pdata[i]);
     return !fault;
 }
 
@@ -193,7 +220,9 @@ int command_report(int argc, char **argv) {
         return 0;
     }
     g_ptr_array_add(symbols, NULL);
-    struct naming naming = {.symbols = (const char *const *)symbols->pdata};
+    request.selection.history = request.format->draws_history;
+    struct naming naming = {.symbols = (const char *const *)symbols->pdata,
+                            .selection = request.selection};
     struct result *result = read_traces((const char *const *)argv + optind, naming, request.by);
     if (!result)
         return STATUS_TROUBLE;

@@ -1,9 +1,11 @@
 #include "report/report.h"
 
 const struct report_format report_formats[] = {
-    {"text", write_text},
-    {"json", write_json},
-    {NULL, NULL},
+    {.name = "text", .write = write_text},
+    {.name = "json", .write = write_json},
+    {.name = "html", .write = write_html, .draws_history = true},
+    {.name = "csv", .write = write_csv, .has_no_prose = true},
+    {0},
 };
 
 const struct report_format *report_format_find(const char *name) {

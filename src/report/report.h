@@ -18,6 +18,8 @@ struct report_options {
 struct report_format {
     const char *name;
     void (*write)(const struct result *result, const struct report_options *options, GString *out);
+    bool draws_history;
+    bool has_no_prose; /* so the command tells of losses and notes on standard error */
 };
 
 /* The first is the default; a NULL name ends the table. */
@@ -28,3 +30,5 @@ const struct report_format *report_format_find(const char *name);
 
 void write_text(const struct result *result, const struct report_options *options, GString *out);
 void write_json(const struct result *result, const struct report_options *options, GString *out);
+void write_html(const struct result *result, const struct report_options *options, GString *out);
+void write_csv(const struct result *result, const struct report_options *options, GString *out);

@@ -1,0 +1,144 @@
+/* The table of callbacks as RFC 4180 has it. */
+#include "analysis/gate/kinds.h"
+#include "report/report.h"
+#include "report/typeset.h"
+
+#include <inttypes.h>
+
+/* One function writes the heading and the rows, so that their columns cannot part. */
+struct line {
+    GString *out;
+    bool heading;
+};
+
+/* Every cell ends with a comma, and end_line() takes back the last. */
+static void number_cell(struct line *line, const char *name, bool known, uint64_t number) {
+    if (line->heading)
+        g_string_append(line->out, name);
+    else if (known)
+        g_string_append_printf(line->out, "%" PRIu64, number);
+    g_string_append_c(line->out, ',');
+}
+
+static bool opens_formula(const char *text) {
+    while (*text && (*text == '"' || g_unichar_isspace(g_utf8_get_char(text))))
+        text = g_utf8_next_char(text);
+    /* Some spreadsheets take the full-width signs too. */
+    return *text && g_utf8_strchr("=+-@＝＋－＠", -1, g_utf8_get_char(text));
+}
+
+/* In many locales a spreadsheet starts a new cell at a semicolon, whatever the quotes say. */
+static void append_defused(GString *out, const char *text) {
+    for (const char *at = text; *at; at++) {
+        if ((at == text || at[-1] == ';') && opens_formula(at))
+            g_string_append_c(out, '\'');
+        if (*at == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *at);
+    }
+}
+
+static void text_cell(struct line *line, const char *name, const char *text) {
+    if (line->heading) {
+        g_string_append(line->out, name);
+    } else if (text) {
+        g_autofree char *safe = printable(text);
+        g_string_append_c(line->out, '"');
+        append_defused(line->out, safe);
+        g_string_append_c(line->out, '"');
+    }
+    g_string_append_c(line->out, ',');
+}
+
+static void end_line(struct line *line) {
+    g_string_append(g_string_truncate(line->out, line->out->len - 1), "\r\n");
+}
+
+static void distribution_cells(struct line *line, const char *measure,
+                               const struct histogram *values) {
+    const struct {
+        const char *name;
+        uint64_t value;
+    } figures[] = {
+        {"count", values->count},
+        {"min_ns", values->min},
+        {"p50_ns", histogram_percentile(values, 50)},
+        {"p90_ns", histogram_percentile(values, 90)},
+        {"p99_ns", histogram_percentile(values, 99)},
+        {"max_ns", values->max},
+        {"sum_ns", values->sum},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        g_autofree char *name = g_strconcat(measure, "_", figures[i].name, NULL);
+        number_cell(line, name, values->count, figures[i].value);
+    }
+}
+
+static void latency_cells(struct line *line, const struct tally *tally) {
+    distribution_cells(line, "latency", &tally->latency);
+    distribution_cells(line, "run", &tally->run);
+    distribution_cells(line, "gil_wait", &tally->gil_wait);
+    distribution_cells(line, "gpu_wait", &tally->gpu_wait);
+    distribution_cells(line, "blocked", &tally->blocked);
+    distribution_cells(line, "wakeup", &tally->wakeup);
+    number_cell(line, "held_stream_ns", tally_held_from(tally), tally->held_stream.ns);
+    number_cell(line, "cpu_percent", tally->cpu.samples,
+                tally->cpu.samples ? tally_cpu_percent(tally) : 0);
+}
+
+static void finding_cells(struct line *line, const struct result *result, const struct row *row,
+                          const struct group *group) {
+    g_autofree char *names = kind_names();
+    g_auto(GStrv) kinds = g_strsplit(names, ", ", -1);
+    for (char **kind = kinds; *kind; kind++) {
+        uint64_t count = 0;
+        for (guint i = 0; !line->heading && i < result->findings->len; i++) {
+            const struct finding *finding = result->findings->pdata[i];
+            if (g_str_equal(finding->type->kind, *kind) &&
+                g_str_equal(finding->from.origin->row_key, row->from.origin->row_key))
+                count += group ? finding_share(finding, group) : finding->count;
+        }
+        g_autofree char *name = g_strdelimit(g_strconcat("finding_", *kind, NULL), "-", '_');
+        number_cell(line, name, true, count);
+    }
+}
+
+static void write_line(struct line *line, const struct result *result, enum report_part parts,
+                       const struct row *row, const struct group *group) {
+    const struct origin *origin = row->from.origin;
+    if (group)
+        text_cell(line, "group", group->name);
+    text_cell(line, "function", origin->function);
+    text_cell(line, "defined_at", origin->defined_at);
+    text_cell(line, "site", origin->site);
+    text_cell(line, "api", origin->api);
+    text_cell(line, "kind", row_kind_name(row));
+    number_cell(line, "registered", true, row->tally.registered);
+    number_cell(line, "rejected", true, row->tally.rejected);
+    number_cell(line, "fired", true, row->tally.fired);
+    number_cell(line, "never_fired", true, row->never_fired);
+    number_cell(line, "pending", true, row->pending);
+    number_cell(line, "not_judged", true, row->not_judged);
+    if (parts & PART_LATENCY)
+        latency_cells(line, &row->tally);
+    if (parts & PART_LEAKS)
+        finding_cells(line, result, row, group);
+    end_line(line);
+}
+
+void write_csv(const struct result *result, const struct report_options *options, GString *out) {
+    const struct grouping *asked = &result->groupings[GROUPING_ASKED];
+    const struct origin nowhere = {0};
+    const struct row no_row = {.from.origin = &nowhere};
+    const struct group no_group = {0};
+    struct line line = {out, true};
+    write_line(&line, result, options->parts, &no_row, asked->by ? &no_group : NULL);
+    line.heading = false;
+    for (guint i = 0; !asked->by && i < result->rows->len; i++)
+        write_line(&line, result, options->parts, result->rows->pdata[i], NULL);
+    for (guint i = 0; asked->by && i < asked->groups->len; i++) {
+        const struct group *group = asked->groups->pdata[i];
+        for (guint j = 0; j < group->rows->len; j++)
+            write_line(&line, result, options->parts, group->rows->pdata[j], group);
+    }
+}
