@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/suggest.h"
 #include "session/buffers.h"
 #include "session/executable.h"
 #include "session/trial.h"
@@ -10,7 +11,8 @@
 static const char usage[] =
     "Usage: cbtrace doctor [-- PROGRAM [ARG...]]\n\n"
     "Makes a trial recording, and says why nothing would be recorded here and what to do about\n"
-    "it. PROGRAM is examined, not run. Exits 0 if all is well, 1 if not.\n";
+    "it. PROGRAM is examined, not run. Exits 0 if all is well, 1 if not.\n\n"
+    "Example: cbtrace doctor -- ./app\n";
 
 /* Takes the problem, which is NULL for a check that passed. */
 static bool show(const char *check, char *problem, const char *all_well) {
@@ -50,8 +52,8 @@ int command_doctor(int argc, char **argv) {
             fputs(usage, stdout);
             return 0;
         }
-        message_line(stderr, "cbtrace doctor: unknown option '%s'; see `cbtrace doctor --help`",
-                     argv[1]);
+        message_line(stderr, "cbtrace doctor: unknown option '%s'%s; see `cbtrace doctor --help`",
+                     argv[1], suggest(argv[1], "--help").text);
         return 2;
     }
     signal(SIGCHLD, SIG_DFL);

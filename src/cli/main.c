@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/suggest.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +15,7 @@ static const struct {
 } commands[] = {
     {"record", command_record, "run a program and record its CUDA host callbacks"},
     {"report", command_report, "show the latency and the findings of recorded traces"},
+    {"diff", command_diff, "compare two traces: what got slower, leaks anew or was cured"},
     {"start", command_start, "start recording processes that already run"},
     {"snapshot", command_snapshot, "save and show what `start` has recorded so far"},
     {"stop", command_stop, "end that recording, and show it"},
@@ -57,6 +59,10 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (!strcmp(name, commands[i].name))
             return commands[i].run(argc - 1, argv + 1);
-    message_line(stderr, "cbtrace: there is no command '%s'; `cbtrace --help` lists them", name);
+    g_autoptr(GString) names = g_string_new("--help --version");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(names, " %s", commands[i].name);
+    message_line(stderr, "cbtrace: there is no command '%s'%s; `cbtrace --help` lists them", name,
+                 suggest(name, names->str).text);
     return 2;
 }

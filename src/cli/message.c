@@ -2,6 +2,8 @@
 
 #include "report/typeset.h"
 
+#include <unistd.h>
+
 void message_line(FILE *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -10,4 +12,10 @@ void message_line(FILE *out, const char *format, ...) {
 
     g_autofree char *line = printable(text);
     fprintf(out, "%s\n", line);
+}
+
+bool wants_colour(FILE *out) {
+    const char *refusal = g_getenv("NO_COLOR");
+    return isatty(fileno(out)) && !(refusal && refusal[0]) &&
+           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }

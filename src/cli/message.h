@@ -2,7 +2,11 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 /* Writes one line, with control characters and invalid UTF-8 escaped. */
 void message_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* On a terminal that can show it, unless NO_COLOR is set. */
+bool wants_colour(FILE *out);

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/suggest.h"
 #include "session/alarm.h"
 #include "session/folder.h"
 #include "session/outcome.h"
@@ -23,7 +24,8 @@ static const char usage[] =
     "                     " RELAY_SYNTAX "\n"
     "  --gpu-wait WHICH   the callbacks whose wait for the GPU is measured: off, sample (the\n"
     "                     default: at most 100 a second) or all\n"
-    "  --no-heap          do not follow each user_data from its allocation to its release\n";
+    "  --no-heap          do not follow each user_data from its allocation to its release\n\n"
+    "Example: cbtrace record -o my-trace -- ./app --batch 8\n";
 
 static int own_failure(const GError *error) {
     message_line(stderr, "cbtrace: %s", error->message);
@@ -124,9 +126,14 @@ static int record(const char *pattern, const struct relay *relay, const struct t
     return program.status ? program.status : STATUS_OWN_FAILURE;
 }
 
-static int bad_usage(const char *problem, const char *option) {
-    message_line(stderr, "cbtrace record: %s '%s'; see `cbtrace record --help`", problem, option);
+static int mistyped(const char *problem, const char *word, struct suggestion suggestion) {
+    message_line(stderr, "cbtrace record: %s '%s'%s; see `cbtrace record --help`", problem, word,
+                 suggestion.text);
     return STATUS_OWN_FAILURE;
+}
+
+static int bad_usage(const char *problem, const char *option) {
+    return mistyped(problem, option, (struct suggestion){""});
 }
 
 int command_record(int argc, char **argv) {
@@ -150,7 +157,8 @@ int command_record(int argc, char **argv) {
             break;
         case 'G':
             if (bare || !g_strv_contains(gpu_waits, optarg))
-                return bad_usage("off, sample or all must follow", "--gpu-wait");
+                return mistyped("off, sample or all must follow", "--gpu-wait",
+                                suggest(bare ? "" : optarg, "off sample all"));
             tracing.gpu_wait = optarg;
             break;
         case 'R':
@@ -164,7 +172,8 @@ int command_record(int argc, char **argv) {
             output = optarg;
             break;
         default:
-            return bad_usage("unknown option", argv[optind - 1]);
+            return mistyped("unknown option", argv[optind - 1],
+                            suggest_option(argv[optind - 1], options));
         }
     }
     if (optind == argc) {

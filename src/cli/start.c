@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/suggest.h"
 #include "session/folder.h"
 #include "session/standing.h"
 
@@ -19,7 +20,8 @@ static const char usage[] =
     "  --flight SIZE      keep only the latest events, in SIZE of memory, such as 64M\n"
     "  --max-size SIZE    keep only the latest events, in SIZE of disk for each process\n"
     "  --pid PID          record only this process, in whatever LTTNG_HOME it has\n"
-    "  --no-heap          do not follow each user_data from its allocation to its release\n";
+    "  --no-heap          do not follow each user_data from its allocation to its release\n\n"
+    "Example: cbtrace start --flight 64M --pid 4242\n";
 
 struct wishes {
     const char *output;
@@ -113,9 +115,14 @@ static bool start(const struct wishes *wishes, GError **error) {
     return started;
 }
 
-static int bad_usage(const char *problem, const char *option) {
-    message_line(stderr, "cbtrace start: %s '%s'; see `cbtrace start --help`", problem, option);
+static int mistyped(const char *problem, const char *word, struct suggestion suggestion) {
+    message_line(stderr, "cbtrace start: %s '%s'%s; see `cbtrace start --help`", problem, word,
+                 suggestion.text);
     return 2;
+}
+
+static int bad_usage(const char *problem, const char *option) {
+    return mistyped(problem, option, (struct suggestion){""});
 }
 
 int command_start(int argc, char **argv) {
@@ -155,9 +162,11 @@ int command_start(int argc, char **argv) {
             if (!add_pid_argument(pids, optarg))
                 return bad_usage("a process id is a number, not", optarg);
             break;
+        case ':':
+            return bad_usage("a value must follow", argv[optind - 1]);
         default:
-            return bad_usage(option == ':' ? "a value must follow" : "unknown option",
-                             argv[optind - 1]);
+            return mistyped("unknown option", argv[optind - 1],
+                            suggest_option(argv[optind - 1], options));
         }
     }
     if (optind < argc)

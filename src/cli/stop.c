@@ -1,6 +1,7 @@
 /* `snapshot` and `stop`, which differ only in whether the recording goes on. */
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/suggest.h"
 #include "session/standing.h"
 
 #include <getopt.h>
@@ -53,8 +54,9 @@ static int run(const struct command *command, int argc, char **argv) {
     for (int option; !bad && (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;) {
         if (option == 'h') {
             printf("Usage: cbtrace %s [--pid PID]\n\n%s\n\n"
-                   "  --pid PID   the recording in this process's LTTNG_HOME, not in ours\n",
-                   command->name, command->purpose);
+                   "  --pid PID   the recording in this process's LTTNG_HOME, not in ours\n\n"
+                   "Example: cbtrace %s --pid 4242\n",
+                   command->name, command->purpose, command->name);
             return 0;
         }
         if (option != 'P' || !add_pid_argument(pids, optarg))
@@ -62,8 +64,9 @@ static int run(const struct command *command, int argc, char **argv) {
     }
     if (!bad && optind == argc)
         return take(command, pids);
-    message_line(stderr, "cbtrace %s: bad argument '%s'; see `cbtrace %s --help`", command->name,
-                 bad ? bad : argv[optind], command->name);
+    bad = bad ? bad : argv[optind];
+    message_line(stderr, "cbtrace %s: bad argument '%s'%s; see `cbtrace %s --help`", command->name,
+                 bad, suggest_option(bad, options).text, command->name);
     return 2;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/message.h"
+#include "cli/suggest.h"
 #include "report/live/prometheus.h"
 #include "session/candidate.h"
 #include "session/tap.h"
@@ -28,7 +29,8 @@ static const char usage[] =
     "  --interval SECONDS   between updates, from 0.5 to 3600 (default: 1)\n"
     "  --count N            end after N updates\n"
     "  --plain              print lines, even on a terminal\n"
-    "  --prometheus FILE    keep the figures in FILE too, for a node exporter\n";
+    "  --prometheus FILE    keep the figures in FILE too, for a node exporter\n\n"
+    "Example: cbtrace top --pid 4242 --interval 5\n";
 
 struct top {
     GArray *pids;
@@ -136,9 +138,14 @@ static int run(struct top *top) {
     return error || top->console.write_error ? STATUS_FAILURE : ended_by ? 128 + ended_by : 0;
 }
 
-static int bad_usage(const char *problem, const char *option) {
-    message_line(stderr, "cbtrace top: %s '%s'; see `cbtrace top --help`", problem, option);
+static int mistyped(const char *problem, const char *word, struct suggestion suggestion) {
+    message_line(stderr, "cbtrace top: %s '%s'%s; see `cbtrace top --help`", problem, word,
+                 suggestion.text);
     return STATUS_BAD_USAGE;
+}
+
+static int bad_usage(const char *problem, const char *option) {
+    return mistyped(problem, option, (struct suggestion){""});
 }
 
 int command_top(int argc, char **argv) {
@@ -182,7 +189,8 @@ int command_top(int argc, char **argv) {
             top.metrics_path = value;
             break;
         default:
-            return bad_usage("unknown option", argv[optind - 1]);
+            return mistyped("unknown option", argv[optind - 1],
+                            suggest_option(argv[optind - 1], options));
         }
     }
     return optind < argc ? bad_usage("unexpected argument", argv[optind]) : run(&top);
