@@ -2,6 +2,16 @@
 
 #include <glib.h>
 
+void tally_add_latency(struct tally *tally, int64_t queued_ns, int64_t fired_ns, uint64_t ns) {
+    histogram_add(&tally->latency, ns);
+    if (queued_ns >= tally->crowd.fired_ns) {
+        tally->crowd.fired_ns = fired_ns;
+        tally->crowd.size = 0;
+    }
+    tally->crowd.size++;
+    tally->crowd.largest = MAX(tally->crowd.largest, tally->crowd.size);
+}
+
 void tally_merge(struct tally *into, const struct tally *from) {
     into->registered += from->registered;
     into->rejected += from->rejected;
@@ -13,6 +23,7 @@ void tally_merge(struct tally *into, const struct tally *from) {
     histogram_merge(&into->blocked, &from->blocked);
     histogram_merge(&into->wakeup, &from->wakeup);
     into->split_error_ns = MAX(into->split_error_ns, from->split_error_ns);
+    into->crowd.largest = MAX(into->crowd.largest, from->crowd.largest);
     into->gpu_bound += from->gpu_bound;
     into->held_stream.runs += from->held_stream.runs;
     into->held_stream.ns += from->held_stream.ns;

@@ -22,7 +22,14 @@ struct tally {
     struct {
         uint64_t count, max_ns, sum_ns;
     } blocked_calls;
+    struct {
+        int64_t fired_ns; /* of its first */
+        uint64_t size, largest;
+    } crowd; /* firings that waited at the same moment, so that one stall delays them all */
 };
+
+/* In the order of the firings. */
+void tally_add_latency(struct tally *tally, int64_t queued_ns, int64_t fired_ns, uint64_t ns);
 
 void tally_merge(struct tally *into, const struct tally *from);
 

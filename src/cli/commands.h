@@ -8,6 +8,7 @@
 
 int command_record(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_diff(int argc, char **argv);
 int command_start(int argc, char **argv);
 int command_snapshot(int argc, char **argv);
 int command_stop(int argc, char **argv);

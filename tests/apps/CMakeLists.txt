@@ -72,6 +72,8 @@ app(faults faults.c LINK sim_cuda)
 app(alarming alarming.c LINK sim_cuda sim_cudart)
 app(service service.c LINK sim_cuda sim_cudart OPTIONS -fno-builtin)
 app(pipeline pipeline.c LINK sim_cuda)
+app(revision-1 revisions.c LINK sim_cuda OPTIONS -O0 -DREVISION=1)
+app(revision-2 revisions.c LINK sim_cuda OPTIONS -O0 -DREVISION=2)
 
 app(plugin-host plugin_host.c)
 app(plugin-13 plugin.c MODULE LINK sim_cudart OPTIONS -DPLUGIN=from_13)

@@ -1,0 +1,150 @@
+#include "analysis/diff/diff.h"
+
+#include "analysis/diff/fate.h"
+
+#include <math.h>
+
+/* Below these, two runs of one program differ: by where its threads wake up, and by their caches.
+ */
+#define LEAST_LATENCY_NS 100000
+#define LEAST_RUN_NS 10000
+/* How long a busy machine may keep the callback thread from a CPU. */
+#define STALL_NS 50000000
+
+const struct origin *change_origin(const struct change *change) {
+    return (change->rows.new ? change->rows.new : change->rows.old)->from.origin;
+}
+
+static struct change weigh(const struct diff *diff, const char *measure,
+                           const struct histogram *old, const struct histogram *new,
+                           uint64_t least_ns) {
+    struct least_effect least = {diff->threshold_percent, least_ns};
+    return (struct change){.measure = measure,
+                           .shift = shift_between(old, new, least),
+                           .old.count = old->count,
+                           .new.count = new->count};
+}
+
+static void keep_duration(struct diff *diff, struct row_pair rows, struct change change) {
+    static const enum change_kind kinds[] = {[TREND_TOO_FEW] = CHANGE_TOO_FEW,
+                                             [TREND_SLOWER] = CHANGE_SLOWER,
+                                             [TREND_FASTER] = CHANGE_FASTER};
+    enum trend trend = change.shift.trend;
+    change.rows = rows;
+    if (trend != TREND_UNMEASURED && trend != TREND_SAME)
+        g_array_append_val(diff->changes[change.doubt ? CHANGE_NOT_JUDGED : kinds[trend]], change);
+}
+
+static bool is_one_burst(const struct tally *tally) {
+    return tally->crowd.largest * FEWEST_SAMPLES > tally->latency.count;
+}
+
+static struct change weigh_latency(const struct diff *diff, const struct tally *old,
+                                   const struct tally *new) {
+    struct change change = weigh(diff, "latency", &old->latency, &new->latency, LEAST_LATENCY_NS);
+    if (!is_one_burst(old) && !is_one_burst(new))
+        return change;
+    struct change beyond_stall = weigh(diff, "latency", &old->latency, &new->latency, STALL_NS);
+    if (beyond_stall.shift.trend != TREND_SAME)
+        return beyond_stall;
+    change.doubt = "many waited together, so one stall of the machine could explain it";
+    return change;
+}
+
+static bool is_at(const struct finding *finding, const struct row *row) {
+    return row && g_str_equal(finding->from.origin->row_key, row->from.origin->row_key);
+}
+
+static struct share share_of(const struct result *result, const struct row *row, const char *kind) {
+    struct share share = {0};
+    if (row)
+        share.of = MAX(row->tally.registered + row->tally.rejected, row->tally.fired);
+    for (guint i = 0; i < result->findings->len; i++) {
+        const struct finding *finding = result->findings->pdata[i];
+        if (is_at(finding, row) && g_str_equal(finding->type->kind, kind))
+            share.count += finding->count;
+    }
+    return share;
+}
+
+static void compare_findings(struct diff *diff, const struct result *old, const struct result *new,
+                             struct row_pair rows, struct shift run) {
+    g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < new->findings->len + old->findings->len; i++) {
+        bool is_new = i < new->findings->len;
+        const struct finding *finding =
+            is_new ? new->findings->pdata[i] : old->findings->pdata[i - new->findings->len];
+        const char *kind = finding->type->kind;
+        if (!is_at(finding, is_new ? rows.new : rows.old) || !g_hash_table_add(kinds, (char *)kind))
+            continue;
+        struct change change = {rows, .shift = run, .finding = finding->type,
+                                .old = share_of(old, rows.old, kind),
+                                .new = share_of(new, rows.new, kind)};
+        enum change_kind fate = fate_of(&change, new, diff->threshold_percent);
+        g_array_append_val(diff->changes[fate], change);
+    }
+}
+
+static struct shift compare_rows(struct diff *diff, struct row_pair rows) {
+    if (!rows.old || !rows.new) {
+        struct change change = {.rows = rows};
+        g_array_append_val(diff->changes[rows.new ? CHANGE_CAME : CHANGE_WENT], change);
+        return (struct shift){0};
+    }
+    const struct tally *old = &rows.old->tally, *new = &rows.new->tally;
+    diff->matched++;
+    struct change run = weigh(diff, "run", &old->run, &new->run, LEAST_RUN_NS);
+    keep_duration(diff, rows, weigh_latency(diff, old, new));
+    keep_duration(diff, rows, run);
+    return run.shift;
+}
+
+static double size_of(const struct change *change) {
+    if (change->finding)
+        return (double)MAX(change->old.count, change->new.count);
+    return fabs((double)change->shift.new_ns - (double)change->shift.old_ns);
+}
+
+static int compare_changes(const void *left, const void *right) {
+    const struct change *a = left, *b = right;
+    int order = a->finding && b->finding ? (int)a->finding->severity - (int)b->finding->severity
+                                         : !a->finding - !b->finding;
+    if (!order)
+        order = (size_of(a) < size_of(b)) - (size_of(a) > size_of(b));
+    return order ? order : compare_origins(change_origin(a), change_origin(b));
+}
+
+static void note(struct diff *diff, bool holds, const char *sentence) {
+    if (holds)
+        g_ptr_array_add(diff->notes, (char *)sentence);
+}
+
+struct diff *diff_new(const struct result *old, const struct result *new,
+                      double threshold_percent) {
+    struct diff *diff = g_new(struct diff, 1);
+    *diff = (struct diff){threshold_percent, .notes = g_ptr_array_new()};
+    for (int kind = 0; kind < CHANGE_KINDS; kind++)
+        diff->changes[kind] = g_array_new(FALSE, FALSE, sizeof(struct change));
+    g_autoptr(GArray) pairs = match_rows(old->rows, new->rows);
+    bool nameless = false;
+    for (guint i = 0; i < pairs->len; i++) {
+        struct row_pair rows = g_array_index(pairs, struct row_pair, i);
+        compare_findings(diff, old, new, rows, compare_rows(diff, rows));
+        nameless |= !rows.old != !rows.new &&row_is_nameless(rows.old ? rows.old : rows.new);
+    }
+    for (int kind = 0; kind < CHANGE_KINDS; kind++)
+        g_array_sort(diff->changes[kind], compare_changes);
+    note(diff, !diff->matched, "No row is in both traces, so no duration was compared.");
+    note(diff, lacks_events(old), "The old trace lacks events: a new finding may have been there.");
+    note(diff, lacks_events(new), "The new trace lacks events, so nothing is called cured.");
+    note(diff, nameless,
+         "Stripped code matches only the same build id. Give its debug files with --symbols.");
+    return diff;
+}
+
+void diff_free(struct diff *diff) {
+    for (int kind = 0; kind < CHANGE_KINDS; kind++)
+        g_array_unref(diff->changes[kind]);
+    g_ptr_array_unref(diff->notes);
+    g_free(diff);
+}

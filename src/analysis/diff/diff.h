@@ -1,0 +1,49 @@
+/* What changed between two finished results. The caller owns a diff, which borrows from both.
+ * One thread at a time. */
+#pragma once
+
+#include "analysis/diff/match.h"
+#include "analysis/diff/shift.h"
+#include "analysis/result.h"
+
+/* In the order of a report. */
+enum change_kind {
+    CHANGE_NEW_FINDING,
+    CHANGE_GREW,
+    CHANGE_SLOWER,
+    CHANGE_CURED,
+    CHANGE_FASTER,
+    CHANGE_CAME,
+    CHANGE_WENT,
+    CHANGE_NOT_JUDGED,
+    CHANGE_TOO_FEW,
+    CHANGE_PERSISTS,
+    CHANGE_KINDS,
+};
+
+/* One kind of finding at one row of one run. */
+struct share {
+    uint64_t count, of;
+};
+
+struct change {
+    struct row_pair rows;
+    const char *measure; /* "latency" or "run"; NULL unless it is about a duration */
+    struct shift shift;
+    const struct finding_type *finding; /* NULL unless it is about a finding */
+    struct share old, new;              /* of a duration, `count` is its samples */
+    const char *doubt;                  /* why it is not judged; else NULL */
+};
+
+struct diff {
+    double threshold_percent;
+    guint matched;                 /* pairs of rows */
+    GArray *changes[CHANGE_KINDS]; /* struct change, the largest first */
+    GPtrArray *notes;              /* static sentences */
+};
+
+struct diff *diff_new(const struct result *old, const struct result *new, double threshold_percent);
+void diff_free(struct diff *diff);
+
+/* The new row's, if there is one. */
+const struct origin *change_origin(const struct change *change);

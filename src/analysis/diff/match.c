@@ -1,0 +1,113 @@
+#include "analysis/diff/match.h"
+
+#include <stdlib.h>
+
+static const struct frame *site_of(const struct row *row) {
+    static const struct frame none = {.function = ""};
+    const GPtrArray *stack = row->from.origin->stack;
+    return stack->len ? stack->pdata[0] : &none;
+}
+
+static bool lacks_function(const struct origin *origin) {
+    return origin->wanted[0] || g_str_has_prefix(origin->function, "0x");
+}
+
+bool row_is_nameless(const struct row *row) {
+    return lacks_function(row->from.origin) || !site_of(row)->function;
+}
+
+/* What a rebuild leaves alone. A row key is lines of function, site, source and API; for nameless
+ * code they hold its build id or, failing that, a path or nothing, which proves no sameness. */
+static char *family_of(const struct row *row) {
+    const struct origin *origin = row->from.origin;
+    const struct frame *site = site_of(row);
+    const char *key = origin->row_key, *place = key + strcspn(key, "\n");
+    if ((lacks_function(origin) && strchr("/+", key[0])) ||
+        (!site->function && (strstr(place, "\n/") || strstr(place, "\n\n"))))
+        return g_strdup_printf("%p", (const void *)row);
+    g_autofree char *function =
+        lacks_function(origin) ? g_strndup(key, place - key) : g_strdup(origin->function);
+    if (!site->function)
+        return g_strconcat(function, place, NULL);
+    g_autofree char *file = g_path_get_basename(site->file ? site->file : "");
+    return g_strjoin("\n", function, site->function, file, origin->api, NULL);
+}
+
+static int64_t position_of(const struct row *row) {
+    const struct frame *site = site_of(row);
+    return site->line ? site->line : (int64_t)(site->offset & UINT32_MAX);
+}
+
+struct member {
+    char *family;
+    const struct row *row;
+};
+
+static void member_clear(void *member) {
+    g_free(((struct member *)member)->family);
+}
+
+static int compare_members(const void *left, const void *right) {
+    const struct member *a = left, *b = right;
+    int order = strcmp(a->family, b->family);
+    int64_t apart = position_of(a->row) - position_of(b->row);
+    if (!order)
+        order = (apart > 0) - (apart < 0);
+    return order ? order : compare_origins(a->row->from.origin, b->row->from.origin);
+}
+
+static GArray *members_of(const GPtrArray *rows) {
+    GArray *members = g_array_new(FALSE, FALSE, sizeof(struct member));
+    g_array_set_clear_func(members, member_clear);
+    for (guint i = 0; i < rows->len; i++) {
+        struct member member = {family_of(rows->pdata[i]), rows->pdata[i]};
+        g_array_append_val(members, member);
+    }
+    g_array_sort(members, compare_members);
+    return members;
+}
+
+static const struct member *member_at(const GArray *members, guint at) {
+    return &g_array_index(members, struct member, at);
+}
+
+static guint relatives_from(const GArray *members, guint at) {
+    guint end = at + 1;
+    while (end < members->len &&
+           g_str_equal(member_at(members, end)->family, member_at(members, at)->family))
+        end++;
+    return end - at;
+}
+
+static bool next_is_nearer(const struct member *member, const struct member *other) {
+    int64_t goal = position_of(other->row);
+    return llabs(position_of(member[1].row) - goal) < llabs(position_of(member->row) - goal);
+}
+
+/* Negative if the old row has no partner, positive if the new one has none. A family is paired in
+ * order; the side with more rows leaves out those that a neighbour fits better. */
+static int order_at(const GArray *old, guint i, const GArray *new, guint j) {
+    if (i == old->len || j == new->len)
+        return i == old->len ? 1 : -1;
+    const struct member *a = member_at(old, i), *b = member_at(new, j);
+    int order = strcmp(a->family, b->family);
+    if (order)
+        return order;
+    guint olds = relatives_from(old, i), news = relatives_from(new, j);
+    if (olds > news && next_is_nearer(a, b))
+        return -1;
+    return news > olds && next_is_nearer(b, a);
+}
+
+GArray *match_rows(const GPtrArray *old_rows, const GPtrArray *new_rows) {
+    g_autoptr(GArray) old = members_of(old_rows);
+    g_autoptr(GArray) new = members_of(new_rows);
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(struct row_pair));
+    for (guint i = 0, j = 0; i < old->len || j < new->len;) {
+        int order = order_at(old, i, new, j);
+        struct row_pair pair = {order <= 0 ? member_at(old, i++)->row : NULL,
+                                order >= 0 ? member_at(new, j++)->row : NULL};
+        g_array_append_val(pairs, pair);
+    }
+    return pairs;
+}

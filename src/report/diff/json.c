@@ -1,0 +1,67 @@
+#include "report/diff/diff.h"
+
+#include "report/json/document.h"
+
+static const char *const keys[CHANGE_KINDS] = {
+    [CHANGE_NEW_FINDING] = "new_findings",
+    [CHANGE_GREW] = "grew",
+    [CHANGE_SLOWER] = "slower",
+    [CHANGE_CURED] = "cured",
+    [CHANGE_FASTER] = "faster",
+    [CHANGE_CAME] = "came",
+    [CHANGE_WENT] = "went",
+    [CHANGE_NOT_JUDGED] = "not_judged",
+    [CHANGE_TOO_FEW] = "too_few",
+    [CHANGE_PERSISTS] = "persisting",
+};
+
+static void put_side(json_object *object, const char *key, const struct change *change,
+                     const struct row *row, struct share share, uint64_t ns) {
+    json_object *side = put_member(object, key, row ? json_object_new_object() : NULL);
+    if (!row)
+        return;
+    put_text(side, "site", row->from.origin->site);
+    put_count(side, "registered", row->tally.registered);
+    if (change->finding) {
+        put_count(side, "count", share.count);
+        put_count(side, "of", share.of);
+    } else if (change->measure) {
+        put_count(side, "samples", share.count);
+        put_measured(side, "ns", share.count, ns);
+    }
+}
+
+static void fill_change(json_object *object, const struct change *change) {
+    const struct origin *origin = change_origin(change);
+    put_text(object, "function", origin->function);
+    put_text(object, "site", origin->site);
+    put_text(object, "api", origin->api);
+    if (change->finding) {
+        put_text(object, "kind", change->finding->kind);
+        put_text(object, "severity", severity_name(change->finding->severity));
+    } else if (change->measure) {
+        put_text(object, "measure", change->measure);
+        put_count(object, "percentile", change->shift.percentile);
+    }
+    put_text(object, "reason", change->doubt);
+    put_side(object, "old", change, change->rows.old, change->old, change->shift.old_ns);
+    put_side(object, "new", change, change->rows.new, change->new, change->shift.new_ns);
+}
+
+void write_diff_json(const struct diff *diff, GString *out) {
+    json_object *report = json_object_new_object();
+    put_count(report, "format", 1);
+    put_member(report, "threshold_percent", json_object_new_double(diff->threshold_percent));
+    put_count(report, "matched", diff->matched);
+    json_object *notes = put_member(report, "notes", json_object_new_array());
+    for (guint i = 0; i < diff->notes->len; i++)
+        json_object_array_add(notes, text_or_null(diff->notes->pdata[i]));
+    for (int kind = 0; kind < CHANGE_KINDS; kind++) {
+        json_object *list = put_member(report, keys[kind], json_object_new_array());
+        for (guint i = 0; i < diff->changes[kind]->len; i++)
+            fill_change(append_object(list), &g_array_index(diff->changes[kind], struct change, i));
+    }
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    g_string_append_printf(out, "%s\n", json_object_to_json_string_ext(report, style));
+    json_object_put(report);
+}
