@@ -30,8 +30,9 @@ def test_lookups_errors_runpath_and_threads_are_as_without_it():
     assert run(APPS / "lookups", env={"LD_PRELOAD": PRELOAD}).stdout == bare.stdout
 
 
-def test_with_no_daemon_the_program_just_runs(tmp_path):
-    ran = run(APPS / "callbacks", "threads", env={"LD_PRELOAD": PRELOAD, "LTTNG_HOME": tmp_path})
+@pytest.mark.parametrize("build", ["callbacks", "callbacks-O0"])  # the latter lies at low addresses
+def test_with_no_daemon_the_program_just_runs(tmp_path, build):
+    ran = run(APPS / build, "threads", env={"LD_PRELOAD": PRELOAD, "LTTNG_HOME": tmp_path})
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, "", "")
 
 

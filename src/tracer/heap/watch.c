@@ -131,7 +131,8 @@ static void *reallocate(void *block, size_t size, realloc_function *real,
 /* Frees went unseen while it was off, so nothing from before is true. */
 static void wipe(struct heap *heap) {
     madvise(heap->tables, sizeof *heap->tables, MADV_DONTNEED);
-    madvise(watches, WAYS * sizeof *watches, MADV_DONTNEED);
+    if (watches)
+        madvise(watches, WAYS * sizeof *watches, MADV_DONTNEED);
 }
 
 static bool prepare(struct heap *heap) {
