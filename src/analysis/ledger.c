@@ -44,6 +44,7 @@ static struct block *add_block(struct ledger *ledger, const struct event *event)
     }
     g_tree_insert(ledger->by_address, block, block);
     g_hash_table_add(ledger->by_id, block);
+    ledger->unreleased_bytes += block->size;
     g_queue_push_tail_link(&ledger->blocks, &block->link);
     return block;
 }
@@ -128,6 +129,7 @@ void ledger_release(struct process *process, const struct event *event) {
         return;
     }
     struct block *block = found;
+    ledger->unreleased_bytes -= block->size;
     if (!block->shared || g_tree_lookup(ledger->by_address, block) == block)
         g_tree_remove(ledger->by_address, block);
     block->freed = true;

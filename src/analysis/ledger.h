@@ -43,6 +43,7 @@ struct ledger {
     uint64_t settled;     /* registrations of forgotten blocks that had no other */
     uint64_t shared;      /* and of those that had */
     uint64_t stray_frees; /* of blocks whose registration is not in the trace */
+    uint64_t unreleased_bytes;
     uint64_t unwatched[HEAP_UNKNOWN_CLASS + 1]; /* registrations without a block, by class */
 };
 

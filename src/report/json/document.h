@@ -5,6 +5,9 @@
 #include "report/report.h"
 #include <json.h>
 
+/* The whole, which the caller owns. */
+json_object *json_report(const struct result *result, const struct report_options *options);
+
 /* Plain values. Text is made printable. The last two give back what they added. */
 json_object *text_or_null(const char *text);
 void put_text(json_object *object, const char *key, const char *text);
@@ -26,6 +29,7 @@ void put_rows(json_object *object, const GPtrArray *rows);
 void put_groups(json_object *report, const struct result *result, enum report_part parts);
 void put_outliers(json_object *report, const GArray *outliers);
 void put_lateness(json_object *report, const struct lateness *lateness, int64_t first_ns);
+void fill_late_firing(json_object *object, const struct late_firing *late, int64_t first_ns);
 void put_live_objects(json_object *report, const GPtrArray *rows);
 void fill_finding(json_object *object, const struct finding *finding);
 

@@ -48,7 +48,7 @@ static void put_texts(json_object *report, const char *key, const GPtrArray *tex
         json_object_array_add(array, text_or_null(texts->pdata[i]));
 }
 
-void write_json(const struct result *result, const struct report_options *options, GString *out) {
+json_object *json_report(const struct result *result, const struct report_options *options) {
     json_object *report = json_object_new_object();
     put_count(report, "format", REPORT_FORMAT);
     put_count(report, "events_lost", result->losses.events);
@@ -83,6 +83,11 @@ void write_json(const struct result *result, const struct report_options *option
     for (guint i = 0; i < result->processes->len; i++)
         fill_process(append_object(processes),
                      &g_array_index(result->processes, struct process_summary, i));
+    return report;
+}
+
+void write_json(const struct result *result, const struct report_options *options, GString *out) {
+    json_object *report = json_report(result, options);
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
     g_string_append_printf(out, "%s\n", json_object_to_json_string_ext(report, style));
     json_object_put(report);

@@ -54,8 +54,7 @@ static void fill_row(json_object *object, const struct row *row) {
     put_stack(object, row->from.origin);
 }
 
-static void fill_late_firing(json_object *object, const struct late_firing *late,
-                             int64_t first_ns) {
+void fill_late_firing(json_object *object, const struct late_firing *late, int64_t first_ns) {
     put_origin(object, late->origin);
     put_unless_zero(object, "pid", late->pid);
     put_count(object, "at_ns", elapsed(first_ns, late->fired_ns));

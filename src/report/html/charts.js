@@ -1,0 +1,50 @@
+// Latency, backlog and unreleased bytes over time.
+
+function timeTicks(from, until, most, x, top, bottom, show) {
+  const step = roundUp((until - from) / most), ticks = [];
+  for (let i = Math.ceil(from / step); i * step <= until; i++)
+    ticks.push(rule(x(i * step), top, x(i * step), bottom),
+      label(x(i * step), bottom + 14, "middle", i ? show(i * step) : "0"));
+  return ticks;
+}
+
+function chart(series, span, { title, caption, layers, show, base = 1000 }) {
+  const [left, right, top, bottom] = [54, 322, 10, 130];
+  const peak = Math.max(2, ...layers[0].values);
+  const unit = base ** Math.floor(Math.log(peak) / Math.log(base));
+  const ceiling = unit * 2 * roundUp(peak / unit / 2);
+  const x = (ns) => left + ((right - left) * Math.min(Math.max(ns, 0), span)) / span;
+  const y = (value) => bottom - ((bottom - top) * value) / ceiling;
+  const start = (i) => i * series.bin_ns - series.lead_ns;
+  const areas = layers.map(({ kind, values }) => {
+    const steps = values.map((value, i) => `V${y(value)}H${x(start(i + 1))}`);
+    return svg("path", { class: kind, d: `M${left} ${bottom}${steps.join("")}V${bottom}Z` });
+  });
+  const tips = layers[0].values.map((_, i) =>
+    box("tip", x(start(i)), top, x(start(i + 1)) - x(start(i)), bottom - top,
+      `At ${duration(Math.max(start(i), 0))}: ` +
+        layers.map(({ name, values }) => `${name} ${show(values[i])}`).join(", ")));
+  const grid = [0, ceiling / 2, ceiling].map((value) =>
+    [rule(left, y(value), right, y(value)), label(left - 6, y(value) + 4, "end", value ? show(value) : "0")]);
+  return html("figure.card", html("h3", title),
+    picture(340, 152, title, grid, timeTicks(0, span, 5, x, bottom - 3, bottom, duration), areas, tips),
+    html("figcaption", caption ?? layers.map(({ kind, name }) => key(kind, name))));
+}
+
+function chartsSection(report) {
+  const { series } = report.drawn;
+  const charts = [
+    report.callbacks && { title: "Latency", show: duration, layers: [
+      { kind: "pale", name: "worst", values: series.max_ns },
+      { kind: "main", name: "mean", values: series.mean_ns }] },
+    report.callbacks && { title: "Backlog", show: count,
+      caption: "Most waiting to fire in one process",
+      layers: [{ kind: "main", name: "waiting", values: series.backlog }] },
+    report.findings && { title: "Unreleased bytes", show: bytes, base: 1024,
+      caption: report.events_lost || report.incomplete
+        ? "Too high if a free is among the lost events" : "Heap contexts not yet freed",
+      layers: [{ kind: "main", name: "unreleased", values: series.bytes }] },
+  ];
+  return section("Over time", html("div.charts",
+    charts.map((each) => each && chart(series, report.duration_ns || 1, each))));
+}

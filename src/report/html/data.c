@@ -1,0 +1,101 @@
+#include "report/html/data.h"
+
+#include "analysis/history/history.h"
+#include <math.h>
+
+#define BARS 32
+
+static json_object *put_array(json_object *object, const char *key) {
+    return put_member(object, key, json_object_new_array());
+}
+
+static void append_count(json_object *array, uint64_t count) {
+    json_object_array_add(array, json_object_new_uint64(count));
+}
+
+/* Each bar ends a constant factor above the one before, as latencies span many magnitudes. */
+static void put_bars(json_object *row, const struct histogram *latency) {
+    json_object *drawn = put_member(row, "drawn", json_object_new_object());
+    json_object *edges = put_array(drawn, "edges"), *counts = put_array(drawn, "counts");
+    double low = (double)MAX(latency->min, 1), high = MAX((double)latency->max, 2 * low);
+    uint64_t below = 0;
+    append_count(edges, (uint64_t)low);
+    for (int i = 1; i <= BARS; i++) {
+        uint64_t edge = (uint64_t)MIN(low * pow(high / low, (double)i / BARS), 0x1p63);
+        uint64_t within = i == BARS ? latency->count : histogram_count_within(latency, edge);
+        append_count(edges, edge);
+        append_count(counts, within - below);
+        below = within;
+    }
+}
+
+static void put_series(json_object *drawn, const struct series *series, int64_t first_ns) {
+    json_object *object = put_member(drawn, "series", json_object_new_object());
+    put_count(object, "bin_ns", UINT64_C(1) << series->shift);
+    put_count(object, "lead_ns", elapsed((int64_t)(series->first << series->shift), first_ns));
+    json_object *mean = put_array(object, "mean_ns"), *max = put_array(object, "max_ns");
+    json_object *backlog = put_array(object, "backlog"), *bytes = put_array(object, "bytes");
+    uint64_t unreleased = 0;
+    for (unsigned i = 0; i < series->length; i++) {
+        const struct bin *bin = &series->bins[i];
+        unreleased += bin->bytes_change;
+        append_count(mean, bin->fired ? bin->latency_sum_ns / bin->fired : 0);
+        append_count(max, bin->latency_max_ns);
+        append_count(backlog, bin->backlog);
+        append_count(bytes, unreleased);
+    }
+}
+
+/* A run is [thread, name, start, end], and its name is an index, to keep the page small. */
+static void fill_scene(json_object *object, const struct scene *scene, int64_t first_ns) {
+    fill_late_firing(object, &scene->firing, first_ns);
+    put_count(object, "known_from_ns", elapsed(first_ns, scene->known_from));
+    put_count(object, "known_until_ns", elapsed(first_ns, scene->known_until));
+    json_object *names = put_array(object, "names"), *runs = put_array(object, "runs");
+    g_autoptr(GPtrArray) named = g_ptr_array_new();
+    for (guint i = 0; i < scene->runs->len; i++) {
+        const struct scene_run *run = &g_array_index(scene->runs, struct scene_run, i);
+        char *name = run->origin ? run->origin->function : "(another callback)";
+        guint index = named->len;
+        if (!g_ptr_array_find_with_equal_func(named, name, g_str_equal, &index)) {
+            g_ptr_array_add(named, name);
+            json_object_array_add(names, text_or_null(name));
+        }
+        json_object *entry = json_object_new_array();
+        append_count(entry, run->thread);
+        append_count(entry, index);
+        append_count(entry, elapsed(first_ns, run->start_ns));
+        append_count(entry, elapsed(first_ns, run->end_ns));
+        json_object_array_add(runs, entry);
+    }
+}
+
+json_object *page_data(const struct result *result, const struct report_options *options) {
+    json_object *data = json_report(result, options);
+    json_object *findings = json_object_object_get(data, "findings");
+    uint64_t errors = 0;
+    for (guint i = 0; findings && i < result->findings->len; i++) {
+        const struct finding *finding = result->findings->pdata[i];
+        put_text(json_object_array_get_idx(findings, i), "noun", finding->type->noun);
+        put_text(json_object_array_get_idx(findings, i), "meaning", finding->type->meaning);
+        errors += finding->type->severity == SEVERITY_ERROR;
+    }
+    json_object *severities = put_member(data, "severities", json_object_new_object());
+    put_count(severities, "error", errors);
+    put_count(severities, "warning", findings ? result->findings->len - errors : 0);
+    json_object *rows = json_object_object_get(data, "callbacks");
+    for (guint i = 0; rows && i < result->rows->len; i++) {
+        const struct row *row = result->rows->pdata[i];
+        if (row->tally.latency.count)
+            put_bars(json_object_array_get_idx(rows, i), &row->tally.latency);
+    }
+    if (!result->history)
+        return data;
+    json_object *drawn = put_member(data, "drawn", json_object_new_object());
+    put_series(drawn, &result->history->series, result->first_ns);
+    json_object *scenes = put_array(drawn, "scenes");
+    for (guint i = 0; rows && i < result->history->scenes->len; i++)
+        fill_scene(append_object(scenes), &g_array_index(result->history->scenes, struct scene, i),
+                   result->first_ns);
+    return data;
+}

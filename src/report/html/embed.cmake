@@ -1,0 +1,18 @@
+# Joins files of this folder into a list of bytes that html.c includes. An edit configures again.
+function(embed_in_page name)
+  set(bytes "")
+  foreach(file IN LISTS ARGN)
+    set(path ${CMAKE_CURRENT_SOURCE_DIR}/html/${file})
+    file(READ ${path} hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," hex "${hex}")
+    string(APPEND bytes "${hex}\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name} CONTENT "${bytes}")
+endfunction()
+
+embed_in_page(page_style.inc page.css)
+embed_in_page(page_script.inc typeset.js findings.js table.js charts.js timeline.js page.js)
+target_sources(report PRIVATE html/data.c html/fit.c html/html.c)
+target_include_directories(report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+target_link_libraries(report PRIVATE m)

@@ -1,0 +1,95 @@
+// The sortable table of callbacks. A row opens to its histogram and the split of its latency.
+
+const PARTS = [["gpu_wait_ns", "GPU wait"], ["blocked_ns", "blocked"], ["wakeup_ns", "wake-up"]];
+const COLUMNS = [
+  ["Callback", (row) => row.function],
+  ["Registered", (row) => row.registered, count],
+  ["Fired", (row) => row.fired, count],
+  ["Never fired", (row) => row.never_fired, count],
+  ["Latency p50", (row) => row.latency_ns?.p50, duration],
+  ["p99", (row) => row.latency_ns?.p99, duration],
+  ["max", (row) => row.latency_ns?.max, duration],
+  ["Run p50", (row) => row.run_ns?.p50, duration],
+  ["Run max", (row) => row.run_ns?.max, duration],
+];
+
+function histogram({ edges, counts }) {
+  const most = Math.max(...counts), step = 480 / counts.length;
+  const bars = counts.map((number, i) => {
+    const height = number && Math.max(2, (84 * number) / most);
+    const tip = `${duration(edges[i])} to ${duration(edges[i + 1])}: ${count(number)}`;
+    return box("main", i * step, 88 - height, step - 2, height, tip);
+  });
+  const ticks = ["start", "middle", "middle", "middle", "end"].map((anchor, i) =>
+    label(i * 120, 104, anchor, duration(edges[(i * counts.length) / 4])));
+  return picture(480, 110, "Latency histogram", bars, rule(0, 88, 480, 88), ticks);
+}
+
+function split(row) {
+  if (!row.gpu_wait_ns) return html("p.quiet", "Not measured. Record with --gpu-wait all.");
+  const total = PARTS.reduce((sum, [part]) => sum + row[part].sum, 0) || 1;
+  let x = 0;
+  const bars = PARTS.map(([part, name]) => {
+    const width = (480 * row[part].sum) / total;
+    x += width;
+    return box(part, x - width, 4, width, 16, name);
+  });
+  return [
+    picture(480, 26, "Split of the latency", bars),
+    facts(PARTS.map(([part, name]) => [key(part, name),
+      `${Math.round((100 * row[part].sum) / total)}% · p50 ${duration(row[part].p50)}`,
+      ` · max ${duration(row[part].max)}`])),
+    html("p.quiet", `From ${counted(row.gpu_wait_ns.count, "marked firing")}, `,
+      `to within ${duration(row.split_error_ns)}.`),
+  ];
+}
+
+function siteDetail(row) {
+  return html("tr.detail", fill(html("td",
+    row.drawn && html("div.pair",
+      html("div", html("h3", "Latency, on a log scale"), histogram(row.drawn)),
+      html("div", html("h3", "Where it went"), split(row))),
+    facts([
+      ["Rejected", row.rejected && count(row.rejected)],
+      ["Pending", row.pending && count(row.pending)],
+      ["Not judged", row.not_judged && count(row.not_judged)],
+      ["GIL wait p50", row.gil_wait_ns && duration(row.gil_wait_ns.p50)],
+      ["Registered with", code(row.api)],
+      ["Registered at", stack(row.stack)],
+    ])), { colspan: COLUMNS.length }, []));
+}
+
+function siteRows(row, index) {
+  const opener = html("button", code(row.function));
+  const line = html("tr.site", html("td", opener, html("div.where", code(row.site))),
+    COLUMNS.slice(1).map(([, value, show]) => html("td", value(row) == null ? "–" : show(value(row)))));
+  const body = html("tbody", line);
+  const show = (open) => {
+    body.replaceChildren(line, ...(open ? [siteDetail(row)] : []));
+    opener.ariaExpanded = open;
+  };
+  line.onclick = () => {
+    show(body.rows.length === 1);
+    opener.focus();
+  };
+  show(index === 0);
+  return { row, body };
+}
+
+function tableSection(rows) {
+  const sites = rows.map(siteRows);
+  const heads = COLUMNS.map(([name, value, show]) => {
+    const head = html("th", html("button", name));
+    head.onclick = () => {
+      const rising = head.ariaSort ? head.ariaSort === "descending" : !show;
+      for (const other of heads) other.ariaSort = null;
+      head.ariaSort = rising ? "ascending" : "descending";
+      const order = (a, b) => (show ? (a ?? -1) - (b ?? -1) : a.localeCompare(b));
+      sites.sort((a, b) => (rising ? 1 : -1) * order(value(a.row), value(b.row)));
+      table.append(...sites.map((site) => site.body));
+    };
+    return head;
+  });
+  const table = html("table", html("thead", html("tr", heads)), sites.map((site) => site.body));
+  return section("Callbacks", html("div.card.wide", table));
+}
