@@ -8,11 +8,13 @@ add_library(analysis STATIC
   process.c recording.c relayed.c vanished.c result.c result_finish.c tally.c
   findings/findings.c findings/fired_with_error.c findings/never_destroyed.c findings/never_fired.c
   calls.c hang.c findings/cuda_call.c findings/stuck.c
-  evidence.c ledger.c
+  crash.c evidence.c ledger.c selection.c
   groups.c inherited.c lanes.c outliers.c result_new.c row.c reader/first_packet.c
   findings/contexts.c findings/growing.c findings/not_freed.c findings/used_after_free.c
+  history/history.c history/series.c
   delay/delays.c delay/lateness.c delay/markers.c delay/threads.c delay/timeline.c
   findings/blocks_others.c
+  diff/diff.c diff/fate.c diff/match.c diff/shift.c
   gate/condition.c gate/kinds.c gate/lines.c gate/rule_match.c gate/rule_parse.c gate/suppress.c
   reader/decoder.c reader/plugins.c reader/reader.c reader/schema.c
   live/live.c live/meter.c live/sample.c live/sequencer.c
@@ -24,4 +26,4 @@ target_compile_definitions(analysis PRIVATE
   SYSTEM_PLUGINS="${BABELTRACE_LIBRARY_FOLDER}/babeltrace2/plugins")
 target_link_libraries(analysis
   PUBLIC PkgConfig::GLIB
-  PRIVATE PkgConfig::BABELTRACE PkgConfig::LIBDW ${LIBIBERTY})
+  PRIVATE PkgConfig::BABELTRACE PkgConfig::LIBDW ${LIBIBERTY} m)

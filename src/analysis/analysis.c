@@ -57,9 +57,37 @@ static int64_t session_end(const GPtrArray *traces, const GPtrArray *readings,
     return end_ns;
 }
 
+/* Times count from the first event of all traces, which is known only once all are read. Those that
+ * took a later event for the start are read again. */
+static bool read_all(struct reader *reader, const GPtrArray *readings, const struct naming *naming,
+                     GError **error) {
+    for (guint i = 0; i < readings->len; i++)
+        ((struct reading *)readings->pdata[i])->model->selection = naming->selection;
+    if (!salvage_all(reader, readings, naming->watcher, error))
+        return false;
+    if (!naming->selection.from && !naming->selection.to)
+        return true;
+    int64_t start_ns = INT64_MAX;
+    for (guint i = 0; i < readings->len; i++) {
+        const struct model *model = ((struct reading *)readings->pdata[i])->model;
+        if (model->start_ns != NEVER)
+            start_ns = MIN(start_ns, model->start_ns);
+    }
+    g_autoptr(GPtrArray) later = g_ptr_array_new();
+    for (guint i = 0; i < readings->len; i++) {
+        struct reading *reading = readings->pdata[i];
+        if (reading->model->start_ns > start_ns) {
+            reading_restart(reading, start_ns);
+            g_ptr_array_add(later, reading);
+        }
+    }
+    return salvage_all(reader, later, naming->watcher, error);
+}
+
 static struct result *conclude(const struct inventory *inventory, const GPtrArray *readings,
-                               struct name_store *names) {
+                               struct name_store *names, const struct selection *selection) {
     struct result *result = result_new();
+    result->selection = *selection;
     namer_adopt(result->namer, names);
     relayed_join(inventory, readings, result);
     vanished_note(inventory, readings, result);
@@ -97,8 +125,8 @@ struct result *analyse(const char *const *folders, struct naming naming, enum gr
         g_ptr_array_add(readings,
                         reading_new(((struct trace *)inventory->traces->pdata[i])->folders, by));
     bool read =
-        inventory && salvage_all(reader, readings, error) && check_readings(readings, error);
-    struct result *result = read ? conclude(inventory, readings, names) : NULL;
+        inventory && read_all(reader, readings, &naming, error) && check_readings(readings, error);
+    struct result *result = read ? conclude(inventory, readings, names, &naming.selection) : NULL;
     g_autoptr(GError) unsaved = NULL;
     if (!result) {
         name_store_free(names);

@@ -9,8 +9,7 @@ static char *as_in_source(const char *api) {
 /* The callback's frame is gone by then, so the call seems to come from the callback's caller. */
 static bool is_tail_call(const struct origin *origin) {
     const GPtrArray *stack = origin->native_stack ? origin->native_stack : origin->stack;
-    const struct frame *first = stack->len ? stack->pdata[0] : NULL;
-    return first && first->module && g_str_has_suffix(first->module, "/libcbtrace-tracer.so");
+    return stack->len && frame_is_tracers(stack->pdata[0]);
 }
 
 struct cuda_call *cuda_call_new(const struct origin *origin, const char *callback) {
@@ -37,13 +36,19 @@ static gboolean is_same(const void *left, const void *right) {
     return g_str_equal(a->api, b->api) && g_str_equal(a->site, b->site);
 }
 
+/* "(file.c:12)", without the function before it. */
+static const char *place_of(const struct cuda_call *call) {
+    const char *place = strrchr(call->site, '(');
+    return place ? place : call->site;
+}
+
 static int commonest_first(const void *left, const void *right) {
     const struct cuda_call *a = *(struct cuda_call *const *)left;
     const struct cuda_call *b = *(struct cuda_call *const *)right;
     int order = (a->count < b->count) - (a->count > b->count);
     if (!order)
-        order = strcmp(a->api, b->api);
-    return order ? order : strcmp(a->site, b->site);
+        order = strverscmp(place_of(a), place_of(b));
+    return order ? order : strcmp(a->api, b->api);
 }
 
 void calls_count(GPtrArray *calls, struct cuda_call *call, uint64_t count) {

@@ -56,7 +56,7 @@ static void fill_in_past(struct process *process, struct open_callback *callback
 
 void hang_running(struct process *process, const struct event *event) {
     g_array_set_size(process->hang->waits, 0);
-    struct site *site = process_site(process, event->running.site);
+    struct site *site = process_site_at(process, event->running.site, NEVER);
     struct open_callback *callback = g_hash_table_lookup(process->open, &event->running.id);
     if (!callback && has_returned(process->hang, event->running.id))
         return;
@@ -79,7 +79,7 @@ void hang_waiting(struct process *process, const struct event *event) {
 void hang_cuda_call(struct process *process, const struct event *event) {
     struct site *call = process_site(process, event->callback.site);
     struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
-    struct site *site = callback ? callback->site : process_site(process, UNKNOWN_ID);
+    struct site *site = callback ? callback->site : process_site_at(process, UNKNOWN_ID, NEVER);
     if (!site->cuda_calls)
         site->cuda_calls = g_hash_table_new(NULL, NULL);
     size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(site->cuda_calls, call));

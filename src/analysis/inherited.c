@@ -9,7 +9,7 @@
 void inherited_pending(struct process *process, const struct event *event) {
     struct open_callback *callback = g_hash_table_lookup(process->open, &event->launch.id);
     if (!callback || last_seen_waiting(callback) == NEVER) {
-        struct site *site = process_site(process, event->launch.site);
+        struct site *site = process_site_at(process, event->launch.site, NEVER);
         struct lane *lane = lane_of(process, site, event->launch.context, event->launch.stream,
                                     event->launch.thread);
         uint8_t kind = (uint8_t)MIN(event->launch.kind, UINT8_MAX);

@@ -61,7 +61,7 @@ void lifecycle_rename(struct open_callback *callback, struct site *site, struct 
 }
 
 static struct tally *unknown_tally(struct process *process) {
-    struct site *site = process_site(process, UNKNOWN_ID);
+    struct site *site = process_site_at(process, UNKNOWN_ID, NEVER);
     return lane_tally(site, lane_of(process, site, UNKNOWN_ID, 0, 0));
 }
 
@@ -70,7 +70,7 @@ void lifecycle_register(struct process *process, const struct event *event) {
     inherited_disown(process, id);
     if (g_hash_table_contains(kind == KIND_HOST_NODE ? process->nodes : process->open, &id))
         return;
-    struct site *site = process_site(process, event->callback.site);
+    struct site *site = process_site_at(process, event->callback.site, event->time_ns);
     struct lane *lane = lane_of(process, site, event->callback.context, event->callback.stream,
                                 event->callback.thread);
     lane_tally(site, lane)->registered++;
@@ -100,7 +100,7 @@ void lifecycle_launch(struct process *process, const struct event *event) {
     inherited_disown(process, event->launch.id);
     if (g_hash_table_contains(process->open, &event->launch.id))
         return;
-    struct site *site = process_site(process, event->launch.site);
+    struct site *site = process_site_at(process, event->launch.site, event->time_ns);
     struct lane *lane =
         lane_of(process, site, event->launch.context, event->launch.stream, event->launch.thread);
     site->launched++;
@@ -171,7 +171,7 @@ void lifecycle_reject(struct process *process, const struct event *event) {
 
 void lifecycle_fire(struct process *process, const struct event *event) {
     struct open_callback *callback = g_hash_table_lookup(process->open, &event->callback.id);
-    struct site *site = callback ? callback->site : process_site(process, UNKNOWN_ID);
+    struct site *site = callback ? callback->site : process_site_at(process, UNKNOWN_ID, NEVER);
     if (!callback)
         callback = lifecycle_open(process, event->callback.id, site,
                                   lane_of(process, site, UNKNOWN_ID, 0, 0));
@@ -179,7 +179,8 @@ void lifecycle_fire(struct process *process, const struct event *event) {
     if (inherited_latency_is_rough(callback, event->time_ns))
         callback->queued_ns = NEVER;
     if (callback->queued_ns != NEVER && callback->fired_ns == NEVER)
-        histogram_add(&tally_of(callback)->latency, elapsed(callback->queued_ns, event->time_ns));
+        tally_add_latency(tally_of(callback), callback->queued_ns, event->time_ns,
+                          elapsed(callback->queued_ns, event->time_ns));
     if (callback->fired_ns == NEVER)
         ledger_run(process->ledger, callback->loan);
     callback->fired_ns = event->time_ns;

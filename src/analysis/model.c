@@ -1,12 +1,15 @@
 #include "analysis/model.h"
 
 #include "analysis/delay/delays.h"
+#include "analysis/history/history.h"
+#include "analysis/journal/journal.h"
 
 struct model *model_new(void) {
     struct model *model = g_new(struct model, 1);
     *model = (struct model){
         .processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free),
         .by_tag = g_hash_table_new(NULL, NULL),
+        .start_ns = NEVER,
         .end_ns = NEVER,
         .overwritten_until_ns = NEVER,
         .lost_until_ns = NEVER,
@@ -20,6 +23,17 @@ void model_free(struct model *model) {
     g_free(model);
 }
 
+static int64_t after_start(const struct model *model, uint64_t ns) {
+    int64_t time_ns = 0;
+    return __builtin_add_overflow(model->start_ns, ns, &time_ns) ? INT64_MAX : time_ns;
+}
+
+static struct span span_of(const struct model *model) {
+    const struct selection *selection = &model->selection;
+    return (struct span){selection->from_ns ? after_start(model, selection->from_ns) : NEVER,
+                         selection->to ? after_start(model, selection->to_ns - 1) : INT64_MAX};
+}
+
 static struct process *process_of(struct model *model, uint32_t tag) {
     if (model->latest && model->latest->tag == tag)
         return model->latest;
@@ -27,6 +41,11 @@ static struct process *process_of(struct model *model, uint32_t tag) {
     if (!model->latest) {
         model->latest = process_new(tag);
         model->latest->group_by = model->group_by;
+        model->latest->span = span_of(model);
+        if (model->selection.journal)
+            model->latest->chapter = chapter_new(model->selection.journal);
+        if (model->selection.history)
+            model->latest->chronicle = chronicle_new();
         process_overwritten(model->latest, model->overwritten_until_ns);
         delays_lose(model->latest->delays, model->lost_until_ns);
         g_hash_table_insert(model->by_tag, GUINT_TO_POINTER(tag), model->latest);
@@ -61,6 +80,9 @@ void model_feed(struct model *model, const struct event *event) {
         model->format = MAX(model->format, event->process.format);
         /* fall through */
     default:
+        model->events++;
+        if (model->start_ns == NEVER)
+            model->start_ns = event->time_ns;
         process_feed(process_of(model, (uint32_t)event->tag), event);
     }
 }

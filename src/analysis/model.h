@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/process.h"
+#include "analysis/selection.h"
 
 struct losses {
     uint64_t events;  /* a loss of unknown size counts as one */
@@ -21,7 +22,10 @@ struct model {
     uint64_t packet_gaps;         /* the losses that were of whole packets */
     int64_t overwritten_until_ns; /* NEVER if every stream has its beginning */
     enum group_by group_by;       /* set it before the first event */
-    int64_t lost_until_ns;        /* NEVER if nothing was lost */
+    struct selection selection;   /* likewise */
+    int64_t start_ns; /* that the selection's times count from; if NEVER, its first event sets it */
+    uint64_t events;  /* fed so far */
+    int64_t lost_until_ns; /* NEVER if nothing was lost */
 };
 
 struct model *model_new(void);

@@ -95,6 +95,10 @@ static char *definition_of(struct namer *namer, const struct process *process,
     return g_string_free(key, FALSE);
 }
 
+bool frame_is_tracers(const struct frame *frame) {
+    return frame->module && g_str_has_suffix(frame->module, "/libcbtrace-tracer.so");
+}
+
 /* Fills in the stack and the site, and gives what tells that site from others of the same text. */
 static const char *name_stack(struct namer *namer, const struct process *process,
                               const struct site *site, bool of_free, struct origin *origin) {
@@ -117,6 +121,10 @@ static const char *name_stack(struct namer *namer, const struct process *process
         origin->site = TAIL_CALL;
         return "";
     }
+    /* A stack from within a callback ends there: beyond it are the tracer and the driver. */
+    for (guint i = 1; i < origin->stack->len; i++)
+        if (frame_is_tracers(origin->stack->pdata[i]))
+            g_ptr_array_remove_range(origin->stack, i, origin->stack->len - i);
     const struct frame *frame = origin->stack->pdata[0];
     origin->site = frame->text;
     if (!frame->function)

@@ -21,6 +21,8 @@ struct origin {
     bool known;            /* false if the trace does not say where it came from */
 };
 
+bool frame_is_tracers(const struct frame *frame);
+
 struct namer;
 
 struct namer *namer_new(void);

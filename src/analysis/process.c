@@ -2,7 +2,9 @@
 
 #include "analysis/delay/markers.h"
 #include "analysis/hang.h"
+#include "analysis/history/history.h"
 #include "analysis/inherited.h"
+#include "analysis/journal/journal.h"
 #include "analysis/ledger.h"
 #include "analysis/lifecycle.h"
 #include "tracepoints/format.h"
@@ -40,6 +42,7 @@ struct process *process_new(uint32_t tag) {
     *process = (struct process){
         .tag = tag,
         .rank = -1,
+        .span = {NEVER, INT64_MAX},
         .modules = g_hash_table_new_full(NULL, NULL, NULL, module_free),
         .sites = g_hash_table_new_full(NULL, NULL, NULL, site_free),
         .contexts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -77,6 +80,7 @@ void process_free(struct process *process) {
     ledger_free(process->ledger);
     delays_free(process->delays);
     hang_free(process->hang);
+    g_clear_pointer(&process->chronicle, chronicle_free);
     g_free(process);
 }
 
@@ -92,16 +96,32 @@ const struct context *process_context(const struct process *process, uint32_t id
     return g_hash_table_lookup(process->contexts, KEY(id));
 }
 
-struct site *process_site(struct process *process, uint64_t id) {
-    struct site *site = g_hash_table_lookup(process->sites, KEY(id));
+static struct site *site_of(struct process *process, void *key) {
+    struct site *site = g_hash_table_lookup(process->sites, key);
     if (!site) {
         site = g_new0(struct site, 1);
         site->frames = g_array_new(FALSE, FALSE, sizeof(struct address));
         site->python_lines = g_array_new(FALSE, FALSE, sizeof(uint32_t));
         site->contexts = g_hash_table_new(NULL, NULL);
-        g_hash_table_insert(process->sites, KEY(id), site);
+        g_hash_table_insert(process->sites, key, site);
     }
     return site;
+}
+
+struct site *process_site(struct process *process, uint64_t id) {
+    return site_of(process, KEY(id));
+}
+
+struct site *process_site_at(struct process *process, uint64_t id, int64_t time_ns) {
+    struct site *site = process_site(process, id);
+    if (time_ns >= process->span.from_ns && time_ns <= process->span.until_ns)
+        return site;
+    if (!site->twin) {
+        site->twin = site_of(process, GSIZE_TO_POINTER(id | UINT64_C(1) << 32));
+        site->twin->twin = site;
+        site->twin->outside = true;
+    }
+    return site->twin;
 }
 
 struct context *process_context_of(struct process *process, uint64_t id) {
@@ -265,9 +285,13 @@ static void (*const handlers[])(struct process *, const struct event *) = {
 };
 
 void process_feed(struct process *process, const struct event *event) {
+    if (process->chronicle)
+        chronicle_observe(process, event);
     if (process->first_ns == NEVER)
         process->first_ns = event->time_ns;
     process->last_ns = event->time_ns;
     if (event->type < G_N_ELEMENTS(handlers))
         handlers[event->type](process, event);
+    if (process->chapter)
+        chapter_feed(process, event);
 }

@@ -29,7 +29,16 @@ struct address {
     uint64_t offset;
 };
 
+/* In which the callbacks that a report is about were registered or launched. */
+struct span {
+    int64_t from_ns, until_ns;
+};
+
 struct site {
+    /* Callbacks from outside the span are followed like any, but counted in a twin of their site,
+     * which has no definition of its own. Each points to the other, if there are both. */
+    struct site *twin;
+    bool outside;
     char *api; /* NULL until it is defined */
     struct address function;
     GArray *frames;           /* struct address */
@@ -80,6 +89,7 @@ struct process {
     int pid;
     int rank; /* negative if it has none */
     enum group_by group_by;
+    struct span span;
     char *program, *host;                   /* NULL until it is defined */
     GHashTable *modules, *sites, *contexts; /* by id */
     GHashTable *python_lines;               /* by id */
@@ -90,6 +100,8 @@ struct process {
     struct ledger *ledger;
     struct delays *delays;
     struct hang *hang;
+    struct chapter *chapter;     /* borrowed from a journal; may be NULL */
+    struct chronicle *chronicle; /* NULL unless the history is asked for */
     int64_t first_ns, last_ns;
     int64_t exit_ns;    /* NEVER without an `exit` event */
     int64_t killed_ns;  /* up to which it lived; NEVER if unknown, or if it crashed */
@@ -127,5 +139,13 @@ const struct context *process_context(const struct process *process, uint32_t id
 /* Each is made empty if it is new. */
 struct site *process_site(struct process *process, uint64_t id);
 struct context *process_context_of(struct process *process, uint64_t id);
+
+/* Where a callback from that time is counted. NEVER stands for before the recording. */
+struct site *process_site_at(struct process *process, uint64_t id, int64_t time_ns);
+
+/* Of a site and its twin, the one with the definition. */
+static inline const struct site *site_proper(const struct site *site) {
+    return site->outside ? site->twin : site;
+}
 
 void process_fail_context(struct process *process, uint64_t id, int64_t status);

@@ -1,7 +1,11 @@
 #include "analysis/result.h"
 
 #include "analysis/calls.h"
+#include "analysis/crash.h"
 #include "analysis/findings/findings.h"
+#include "analysis/gate/rule.h"
+#include "analysis/history/history.h"
+#include "analysis/journal/journal.h"
 
 const char *severity_name(enum severity severity) {
     return severity == SEVERITY_ERROR ? "error" : "warning";
@@ -32,7 +36,16 @@ const struct origin *result_origin(struct result *result, const struct site *sit
     return g_hash_table_lookup(result->origins, site);
 }
 
+bool result_selects(struct result *result, const struct site *site) {
+    const char *pattern = result->selection.function;
+    return !site->outside &&
+           (!pattern || function_matches(pattern, result_origin(result, site)->function));
+}
+
 struct row *result_row(struct result *result, const struct site *site) {
+    if (!result_selects(result, site))
+        return rows_find(result->unselected_rows, result->unselected_by_key,
+                         result_origin(result, site));
     return rows_find(result->rows, result->rows_by_key, result_origin(result, site));
 }
 
@@ -62,12 +75,13 @@ struct finding *result_accuse(struct result *result, const struct site *site,
     if (!finding) {
         finding = g_new0(struct finding, 1);
         finding->type = type;
+        finding->unselected = !result_selects(result, site);
         finding->shares = g_hash_table_new(NULL, NULL);
         g_ptr_array_add(result->findings, finding);
         g_hash_table_insert(result->findings_by_key, g_steal_pointer(&key), finding);
     }
     finding->count += count;
-    for (int i = 0; count && i < GROUPINGS; i++) {
+    for (int i = 0; count && !finding->unselected && i < GROUPINGS; i++) {
         struct group *group = group_in(result, i, lane);
         if (group)
             g_hash_table_insert(finding->shares, group,
@@ -84,7 +98,12 @@ static void count_fate(struct row *row, enum unfired fate) {
 }
 
 void result_count(struct result *result, const struct open_callback *callback, enum unfired fate) {
+    if (!result_selects(result, callback->site))
+        return;
     count_fate(result_row(result, callback->site), fate);
+    if (fate != UNFIRED_NOT_JUDGED)
+        chapter_judge(result->process, callback,
+                      fate == UNFIRED_PENDING ? END_PENDING : END_NEVER_FIRED);
     struct row *share = row_in(result, GROUPING_ASKED, callback->site, callback->lane);
     if (share) {
         share->kinds |= callback->site->kinds;
@@ -95,7 +114,8 @@ void result_count(struct result *result, const struct open_callback *callback, e
 void result_withhold(struct result *result, const struct open_callback *callback,
                      const char *reason) {
     result_count(result, callback, UNFIRED_NOT_JUDGED);
-    count_reason(result->not_judged, reason, 1);
+    if (result_selects(result, callback->site))
+        count_reason(result->not_judged, reason, 1);
 }
 
 void result_doubt(struct result *result, const char *reason) {
@@ -141,10 +161,13 @@ static void add_lanes(struct result *result, const struct site *site) {
     }
 }
 
-static void add_site(struct result *result, const struct process *process,
+/* False if it is not selected. It is named even so, as the judges look at all. */
+static bool add_site(struct result *result, const struct process *process,
                      const struct site *site) {
-    const struct origin *origin = namer_name(result->namer, process, site);
+    const struct origin *origin = namer_name(result->namer, process, site_proper(site));
     g_hash_table_insert(result->origins, (void *)site, (void *)origin);
+    if (!result_selects(result, site))
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(origin->wanted); i++)
         result_note(result, origin->wanted[i]);
     if (!origin->known)
@@ -157,6 +180,7 @@ static void add_site(struct result *result, const struct process *process,
         if (row)
             add_whole_site(result, row, site);
     }
+    return true;
 }
 
 static void add_process(struct result *result, const struct process *process) {
@@ -176,16 +200,20 @@ static void add_process(struct result *result, const struct process *process) {
     g_hash_table_iter_init(&each, process->sites);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         const struct site *site = value;
-        if (site->tally.registered || site->tally.rejected || site->tally.fired || site->launched ||
-            site->inherited || site->runs_calling_cuda)
-            add_site(result, process, site);
+        bool used = site->tally.registered || site->tally.rejected || site->tally.fired ||
+                    site->launched || site->inherited || site->runs_calling_cuda;
+        if (!used || !add_site(result, process, site))
+            continue;
         summary.registered += site->tally.registered;
         summary.rejected += site->tally.rejected;
         summary.fired += site->tally.fired;
     }
     g_array_append_val(result->processes, summary);
     findings_search(process, result);
+    crash_note(result, process);
     lateness_add(result, process);
+    history_add(result, process);
+    chapter_close(process, result);
     g_hash_table_remove_all(result->origins);
     result->process = NULL;
 
@@ -194,8 +222,6 @@ static void add_process(struct result *result, const struct process *process) {
         count_reason(result->untraced, reason, *(uint64_t *)count);
     for (guint i = 0; i < process->remarks->len; i++)
         result_note(result, process->remarks->pdata[i]);
-    result->first_ns = MIN(result->first_ns, process->first_ns);
-    result->last_ns = MAX(result->last_ns, process->last_ns);
 }
 
 void result_add_model(struct result *result, const struct model *model) {
@@ -206,6 +232,10 @@ void result_add_model(struct result *result, const struct model *model) {
     result->losses.uncounted |= model->losses.uncounted;
     for (guint i = 0; i < model->processes->len; i++) {
         const struct process *process = model->processes->pdata[i];
+        result->first_ns = MIN(result->first_ns, process->first_ns);
+        result->last_ns = MAX(result->last_ns, process->last_ns);
+        if (result->selection.pid && process->pid != result->selection.pid)
+            continue;
         add_process(result, process);
         if (process->skipped_beats && !model->losses.events) {
             result->incomplete = true;

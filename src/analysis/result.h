@@ -42,6 +42,7 @@ struct finding {
     const struct finding_type *type;
     struct commonest from;
     uint64_t count;
+    bool unselected;    /* and so gone once the result is finished */
     GHashTable *shares; /* of the count, by struct group */
     int status;         /* the CUDA error behind it; 0 if none */
     GPtrArray *holders; /* struct holder_summary; NULL unless it is about user objects */
@@ -72,12 +73,15 @@ struct suppression {
 };
 
 struct result {
-    struct totals totals; /* of the rows */
+    struct selection selection; /* set it before the first model */
+    struct totals totals;       /* of the rows */
     struct {
         uint64_t judged;
+        uint64_t no_blocks; /* of those not judged, the ones that gave nothing to judge */
         GArray *not_judged; /* struct counted_reason, the commonest first */
     } contexts;             /* one for each registration, accepted or not */
     struct lateness lateness;
+    struct history *history; /* NULL unless the selection asks for it, and there is a process */
     struct losses losses;
     bool incomplete;       /* events may be missing that nothing counted */
     int64_t whole_from_ns; /* before which events were overwritten; NEVER if none were */
@@ -97,6 +101,8 @@ struct result {
     struct namer *namer;
     const struct process *process; /* that is being added */
     GHashTable *rows_by_key, *findings_by_key;
+    GPtrArray *unselected_rows;
+    GHashTable *unselected_by_key;
     GHashTable *origins;                /* by struct site, of the process being added */
     GHashTable *cited, *cited_by_block; /* its loans in findings, and how many each block has */
     int64_t first_ns, last_ns;          /* reports give times since the first */
@@ -118,6 +124,7 @@ void result_finish(struct result *result);
 
 /* For findings, about a site of the process that is being added. */
 const struct origin *result_origin(struct result *result, const struct site *site);
+bool result_selects(struct result *result, const struct site *site);
 struct row *result_row(struct result *result, const struct site *site);
 struct finding *result_accuse(struct result *result, const struct site *site,
                               const struct lane *lane, const struct finding_type *type,

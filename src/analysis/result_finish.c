@@ -51,6 +51,9 @@ static void explain_emptiness(struct result *result) {
 }
 
 void result_finish(struct result *result) {
+    for (guint i = result->findings->len; i--;)
+        if (((const struct finding *)result->findings->pdata[i])->unselected)
+            g_ptr_array_remove_index(result->findings, i);
     if (result->last_ns > result->first_ns)
         result->duration_ns = (uint64_t)result->last_ns - (uint64_t)result->first_ns;
     for (guint i = 0; i < result->findings->len; i++)
@@ -63,5 +66,7 @@ void result_finish(struct result *result) {
     sort_holders(result);
     lateness_finish(&result->lateness);
     outliers_find(result);
-    explain_emptiness(result);
+    if (!selection_narrows(&result->selection))
+        explain_emptiness(result);
+    selection_finish(result);
 }

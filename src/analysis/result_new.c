@@ -1,6 +1,7 @@
 #include "analysis/result.h"
 
 #include "analysis/findings/stuck.h"
+#include "analysis/history/history.h"
 #include "analysis/outliers.h"
 
 static void finding_free(void *data) {
@@ -35,6 +36,8 @@ struct result *result_new(void) {
     struct result *result = g_new(struct result, 1);
     *result = (struct result){
         .rows = rows_new(),
+        .unselected_rows = rows_new(),
+        .unselected_by_key = g_hash_table_new(g_str_hash, g_str_equal),
         .whole_from_ns = NEVER,
         .outliers = array_of(sizeof(struct outlier), NULL),
         .findings = g_ptr_array_new_with_free_func(finding_free),
@@ -63,6 +66,8 @@ struct result *result_new(void) {
 
 void result_free(struct result *result) {
     g_ptr_array_unref(result->rows);
+    g_ptr_array_unref(result->unselected_rows);
+    g_hash_table_unref(result->unselected_by_key);
     g_ptr_array_unref(result->findings);
     g_array_unref(result->processes);
     g_array_unref(result->not_judged);
@@ -80,6 +85,7 @@ void result_free(struct result *result) {
         grouping_clear(&result->groupings[i]);
     g_array_unref(result->outliers);
     lateness_clear(&result->lateness);
+    g_clear_pointer(&result->history, history_free);
     namer_free(result->namer);
     g_free(result);
 }

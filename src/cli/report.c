@@ -2,6 +2,7 @@
 #include "analysis/analysis.h"
 #include "analysis/gate/kinds.h"
 #include "analysis/gate/suppress.h"
+#include "analysis/journal/journal.h"
 #include "cli/commands.h"
 #include "cli/fail_on.h"
 #include "cli/message.h"
@@ -178,7 +179,22 @@ static int deliver(const struct result *result, const struct report_format *form
     return fwrite(text->str, 1, text->len, out) == text->len && fflush(out) == 0 ? 0 : errno;
 }
 
-static bool answer(const struct request *request, const struct result *result) {
+static bool settle(const struct report_format *format, struct result *result) {
+    if (!format->settle)
+        return true;
+    format->settle(result);
+    int fault = result->selection.journal->spool.fault;
+    if (fault)
+        message_line(stderr,
+                     "cbtrace report: cannot keep the timeline in %s: %s. Set TMPDIR to a folder "
+                     "with room, or take a part with --from and --to",
+                     g_get_tmp_dir(), g_strerror(fault));
+    return !fault;
+}
+
+static bool answer(const struct request *request, struct result *result) {
+    if (!settle(request->format, result))
+        return false;
     FILE *out = request->output ? fopen(request->output, "we") : stdout;
     struct report_options options = {.parts = request->parts};
     int fault = out ? deliver(result, request->format, options, out) : errno;
@@ -220,6 +236,8 @@ int command_report(int argc, char **argv) {
         return 0;
     }
     g_ptr_array_add(symbols, NULL);
+    g_autoptr(Journal) journal = request.format->settle ? journal_new() : NULL;
+    request.selection.journal = journal;
     request.selection.history = request.format->draws_history;
     struct naming naming = {.symbols = (const char *const *)symbols->pdata,
                             .selection = request.selection};

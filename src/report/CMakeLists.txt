@@ -2,7 +2,7 @@ pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
 
 add_library(report STATIC
   json/findings.c json/hangs.c json/json.c json/origins.c json/rows.c json/values.c
-  asides.c csv.c
+  asides.c csv.c perfetto/events.c perfetto/perfetto.c
   diff/json.c diff/text.c
   live/prometheus.c live/view.c
   json/groups.c progress.c sentences.c text/groups.c

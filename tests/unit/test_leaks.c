@@ -99,10 +99,10 @@ static void seven_blocks_are_a_warning(void **state) {
 static void eight_blocks_over_two_stacks_are_an_error(void **state) {
     leak(*state, 8, EXIT_NORMAL);
     g_autofree char *text = story_written(*state, "text");
-    assert_non_null(strstr(text, "error: 8 contexts never freed"));
-    assert_non_null(strstr(text, "memory    768 B, or "));
+    assert_non_null(strstr(text, "error: 8 user_data blocks never freed"));
+    assert_non_null(strstr(text, "memory    768 B\n"));
     assert_non_null(strstr(text, "such as   0x10060, 0x100c0, 0x10120, 0x10180\n"));
-    assert_non_null(strstr(text, "contexts: 8 judged.\n"));
+    assert_non_null(strstr(text, "user_data: 8 judged.\n"));
 }
 
 static void an_immediate_exit_proves_no_leak(void **state) {

@@ -178,7 +178,7 @@ void delays_fire(struct process *process, struct open_callback *callback, uint64
         thread_begin_run(thread, callback->id, callback->site, callback->fired_ns);
     measure_backlog(delays);
     leave_backlog(delays, callback);
-    if (callback->queued_ns != NEVER)
+    if (callback->queued_ns != NEVER && !callback->site->outside)
         rank(delays, callback);
     if (!callback->queued_on ||
         MIN(callback->opened_ns, callback->queued_ns) <= delays->blind_until_ns) {

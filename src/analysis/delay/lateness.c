@@ -43,7 +43,8 @@ void lateness_add(struct result *result, const struct process *process) {
                                    .fired_ns = slow->fired_ns,
                                    .latency_ns = slow->latency_ns,
                                    .split = slow->split};
-        g_array_append_val(lateness->slowest, late);
+        if (!late.origin || result_selects(result, slow->site))
+            g_array_append_val(lateness->slowest, late);
     }
     if (delays->deepest_backlog > lateness->backlog.count) {
         lateness->backlog.count = delays->deepest_backlog;

@@ -14,7 +14,7 @@ static const struct finding_type blocks_others = {
 
 /* On a busy machine any quick callback loses its CPU for some milliseconds now and then. So the
  * rarer a row's slow runs are, the more they must weigh. */
-static bool is_slow_itself(const struct tally *tally) {
+static bool has_slow_habit(const struct tally *tally) {
     uint64_t slow = tally->slow_runs.count;
     if (slow * 10 >= tally->run.count)
         return slow >= 3 || tally->slow_runs.ns >= 10 * MS;
@@ -23,11 +23,40 @@ static bool is_slow_itself(const struct tally *tally) {
     return tally->slow_runs.max_ns >= 250 * MS;
 }
 
+/* Habits are judged over the whole trace, lest a selected span make a finding. */
+static struct tally whole_tally(const struct site *site) {
+    struct tally whole = {0};
+    tally_merge(&whole, &site->tally);
+    if (site->twin)
+        tally_merge(&whole, &site->twin->tally);
+    return whole;
+}
+
+static bool is_slow_itself(const struct site *site) {
+    struct tally whole = whole_tally(site);
+    bool slow = has_slow_habit(&whole);
+    tally_clear(&whole);
+    return slow;
+}
+
 /* The markers that met this culprit speak for the unmarked firings; failing those, all of them. */
-static bool mostly_waited_for_gpu(const struct site *site, const struct loss *loss) {
-    if (loss->cleared || loss->shown.count)
-        return loss->cleared > loss->shown.count;
-    return site->tally.gpu_bound * 2 > site->tally.gpu_wait.count;
+static bool mostly_waited_for_gpu(const struct thread *thread, const struct site *slow,
+                                  const struct site *site) {
+    const struct site *victims[] = {site, site->twin};
+    uint64_t cleared = 0, shown = 0, gpu_bound = 0, marked = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(victims) && victims[i]; i++) {
+        gpu_bound += victims[i]->tally.gpu_bound;
+        marked += victims[i]->tally.gpu_wait.count;
+        for (const GList *link = thread->culprits; link; link = link->next) {
+            const struct culprit *culprit = link->data;
+            const struct loss *loss = g_hash_table_lookup(culprit->losses, victims[i]);
+            if (loss && site_proper(culprit->site) == site_proper(slow)) {
+                cleared += loss->cleared;
+                shown += loss->shown.count;
+            }
+        }
+    }
+    return cleared || shown ? cleared > shown : gpu_bound * 2 > marked;
 }
 
 static int worse_first(const void *left, const void *right) {
@@ -64,8 +93,9 @@ static const struct lane *slowest_lane(const struct site *site) {
     return slowest;
 }
 
-static void judge(const struct culprit *culprit, struct result *result) {
-    if (!is_slow_itself(&culprit->site->tally))
+static void judge(const struct thread *thread, const struct culprit *culprit,
+                  struct result *result) {
+    if (!is_slow_itself(culprit->site))
         return;
     const struct lane *lane = slowest_lane(culprit->site);
     GHashTableIter losses;
@@ -73,7 +103,7 @@ static void judge(const struct culprit *culprit, struct result *result) {
     for (void *site, *value; g_hash_table_iter_next(&losses, &site, &value);) {
         const struct loss *loss = value;
         struct toll possible =
-            mostly_waited_for_gpu(site, loss) ? (struct toll){0} : loss->possible;
+            mostly_waited_for_gpu(thread, culprit->site, site) ? (struct toll){0} : loss->possible;
         struct victim victim = {result_origin(result, site), loss->shown.count + possible.count,
                                 loss->shown.ns + possible.ns, possible.count > 0};
         if (victim.lost_ns >= SLOW_NS)
@@ -87,5 +117,5 @@ void find_blocks_others(const struct process *process, struct result *result) {
     g_hash_table_iter_init(&threads, process->delays->threads);
     for (void *thread; g_hash_table_iter_next(&threads, &thread, NULL);)
         for (const GList *link = ((struct thread *)thread)->culprits; link; link = link->next)
-            judge(link->data, result);
+            judge(thread, link->data, result);
 }

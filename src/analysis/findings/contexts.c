@@ -69,6 +69,9 @@ void count_contexts(const struct process *process, struct result *result) {
         standing[standing_of(process, block)] += block->loans - cited;
     }
     result->contexts.judged += standing[STANDING_FREED];
+    result->contexts.no_blocks += ledger->unwatched[HEAP_NO_POINTER] +
+                                  ledger->unwatched[HEAP_ON_STACK] +
+                                  ledger->unwatched[HEAP_NOT_SEEN] + ledger->unwatched[HEAP_PYTHON];
     for (size_t i = 0; i < G_N_ELEMENTS(unwatched_reasons); i++)
         if (ledger->unwatched[i])
             result_pass_over(result, unwatched_reasons[i], ledger->unwatched[i]);

@@ -6,8 +6,8 @@ static const struct finding_type cuda_call_in_callback = {
     "cuda-call-in-callback",
     NULL,
     SEVERITY_ERROR,
-    "callback",
-    "called CUDA, which a callback or destructor must not do",
+    "run",
+    "of a callback called CUDA, which a callback or destructor must not do",
     "Hand this work to a thread of your own: here the call fails, or deadlocks, and an unchecked "
     "cudaFreeHost leaks its pinned memory.",
 };

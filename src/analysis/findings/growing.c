@@ -14,9 +14,9 @@ static const struct finding_type growing = {
     "growing",
     NULL,
     SEVERITY_WARNING,
-    "context",
+    "user_data block",
     "not freed long after the callback was over, and more keep coming",
-    "Free the context at the end of the callback, on every path, and when the registering call "
+    "Free the user_data at the end of the callback, on every path, and when the registering call "
     "fails; if a cache keeps these on purpose, give it a bound.",
 };
 
@@ -33,7 +33,7 @@ static void pile_free(void *pile) {
 }
 
 static struct pile *pile_of(GHashTable *piles, struct result *result, const struct site *site) {
-    struct row *row = result_row(result, site);
+    char *row = result_origin(result, site)->row_key; /* of the selected and the others alike */
     struct pile *pile = g_hash_table_lookup(piles, row);
     if (!pile) {
         pile = g_new(struct pile, 1);
@@ -92,7 +92,7 @@ static uint64_t time_of_growth(const struct process *process, const struct pile 
 void find_growing(const struct process *process, struct result *result) {
     if (process->ending == ENDING_EXITED)
         return;
-    g_autoptr(GHashTable) piles = g_hash_table_new_full(NULL, NULL, NULL, pile_free);
+    g_autoptr(GHashTable) piles = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, pile_free);
     learn_habits(piles, process, result);
     for (const GList *link = process->ledger->blocks.head; link; link = link->next) {
         struct block *block = link->data;

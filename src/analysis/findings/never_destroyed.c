@@ -20,7 +20,7 @@ static const struct finding_type held_by_graph = {
     NULL,
     SEVERITY_WARNING,
     "user object",
-    "never destroyed, because a graph was still alive at exit",
+    "never destroyed, because a graph or an executable was alive at exit",
     "If the destructor must run, or teardown waits for it, destroy these graphs and executables "
     "first, and release any reference that the program has.",
 };

@@ -6,16 +6,17 @@
 
 #define NOT_FREED(severity)                                                                        \
     {                                                                                              \
-        "not-freed", NULL, severity, "context", "never freed after the callback was over",         \
-            "Free the context at the end of the callback, on every path; for a graph, free it in " \
+        "not-freed", NULL, severity, "user_data block", "never freed after the callback was over", \
+            "Free the user_data at the end of the callback, on every path; for a graph, free it "  \
+            "in "                                                                                  \
             "the destructor of a user object that the graph retains.",                             \
     }
 
 #define REJECTED_NOT_FREED(severity)                                                               \
     {                                                                                              \
-        "rejected-not-freed", NULL, severity, "context",                                           \
+        "rejected-not-freed", NULL, severity, "user_data block",                                   \
             "never freed after CUDA refused the callback",                                         \
-            "Check the result of the registering call, and free the context when it fails: a "     \
+            "Check the result of the registering call, and free the user_data when it fails: a "   \
             "refused callback never runs.",                                                        \
     }
 

@@ -3,6 +3,7 @@
 #include "analysis/findings/doubt.h"
 #include "analysis/findings/findings.h"
 #include "analysis/hang.h"
+#include "analysis/journal/journal.h"
 #include "tracepoints/format.h"
 
 #define STUCK_NS UINT64_C(1000000000)
@@ -72,7 +73,7 @@ bool stuck_pins(const struct open_callback *stuck, const struct open_callback *w
 static uint32_t context_held(const struct process *process, const struct open_callback *callback) {
     if (callback->context != UNKNOWN_ID)
         return callback->context;
-    const char *api = callback->site->api;
+    const char *api = site_proper(callback->site)->api;
     bool in_the_only_one = callback->opened_ns == NEVER && api && !strstr(api, "UserObject") &&
                            g_hash_table_size(process->contexts) == 1;
     GHashTableIter contexts;
@@ -169,13 +170,16 @@ void find_stuck(const struct process *process, struct result *result) {
     for (void *key; g_hash_table_iter_next(&open, &key, NULL);) {
         const struct open_callback *callback = key;
         uint64_t age_ns = age_of(process, callback);
-        if (age_ns < STUCK_NS)
+        if (age_ns < STUCK_NS || !result_selects(result, callback->site))
             continue;
         const char *doubt = doubt_about(process, callback);
         if (doubt) {
             result_doubt(result, doubt);
             continue;
         }
+        /* Its age runs up to the kill, so the recording must as well. */
+        result->last_ns = MAX(result->last_ns, process->killed_ns);
+        chapter_judge(process, callback, END_STUCK);
         struct finding *finding =
             result_accuse(result, callback->site, callback->lane,
                           waits_for_gil(callback) ? &stuck_on_gil_type : &stuck_type, 1);

@@ -6,8 +6,8 @@ static const struct finding_type freed_before_firing = {
     NULL,
     SEVERITY_ERROR,
     "callback",
-    "ran with a context that was already freed",
-    "Let the callback free its own context, or synchronize the stream before freeing it: the "
+    "ran with user_data that was already freed",
+    "Let the callback free its own user_data, or synchronize the stream before freeing it: the "
     "registering call returns long before the callback runs.",
 };
 
@@ -16,8 +16,8 @@ static const struct finding_type replayed_after_free = {
     NULL,
     SEVERITY_ERROR,
     "graph replay",
-    "ran a callback whose context was already freed",
-    "A graph runs its callback at every launch: keep the context until the graph and its "
+    "ran a callback whose user_data was already freed",
+    "A graph runs its callback at every launch: keep the user_data until the graph and its "
     "executables are gone, by handing it to a user object that the graph retains.",
 };
 

@@ -65,6 +65,20 @@ static char *parse_bound(const char *text, struct bound *bound) {
     return NULL;
 }
 
+bool figure_parse(const char *text, struct bound *figure) {
+    g_autofree char *bound = g_strconcat(text, ">0s", NULL);
+    g_autofree char *complaint = parse_bound(bound, figure);
+    return !complaint;
+}
+
+char *time_parse(const char *text, uint64_t *ns) {
+    struct bound bound = {0};
+    g_autofree char *at_least = g_strconcat("min>=", g_str_equal(text, "0") ? "0s" : text, NULL);
+    g_autofree char *complaint = parse_bound(at_least, &bound);
+    *ns = bound.least_ns;
+    return complaint ? g_strdup("give a time such as 2.5s, in ns, us, µs, ms or s") : NULL;
+}
+
 static char *explain_unknown(const char *word) {
     const char *dot = strrchr(word, '.');
     if (find(percents, dot ? dot + 1 : word))

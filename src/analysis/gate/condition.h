@@ -41,3 +41,8 @@ bool condition_names(const struct condition *condition, const struct finding *fi
 
 /* The figure of the row that the bound is about. False if it was not measured. */
 bool bound_figure(const struct bound *bound, const struct row *row, uint64_t *ns);
+
+/* The two sides of a bound, each alone: "run.p99" and "2.5ms". The second gives NULL, or a
+ * complaint for g_free(). */
+bool figure_parse(const char *text, struct bound *figure);
+char *time_parse(const char *text, uint64_t *ns);

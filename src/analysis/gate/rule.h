@@ -31,3 +31,6 @@ bool rule_matches(const struct rule *rule, const char *kind, const struct origin
 
 /* Anywhere in the text, unless ^ or $ ties it to an end; * stands for any characters. */
 bool pattern_matches(const char *pattern, const char *text);
+
+/* The same, with or without the function's parameters. */
+bool function_matches(const char *pattern, const char *function);

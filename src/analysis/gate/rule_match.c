@@ -26,7 +26,7 @@ bool pattern_matches(const char *pattern, const char *text) {
 }
 
 /* ^on_copied$ must also find on_copied(void*). */
-static bool function_matches(const char *pattern, const char *function) {
+bool function_matches(const char *pattern, const char *function) {
     const char *parameters = strrchr(function, '(');
     g_autofree char *name = parameters ? g_strndup(function, parameters - function) : NULL;
     return pattern_matches(pattern, function) || (name && pattern_matches(pattern, name));

@@ -17,9 +17,20 @@ struct job {
 
 struct reading *reading_new(const GPtrArray *folders, enum group_by by) {
     struct reading *reading = g_new(struct reading, 1);
-    *reading = (struct reading){folders, model_new(), g_ptr_array_new_with_free_func(g_free), NULL};
+    *reading =
+        (struct reading){folders, model_new(), g_ptr_array_new_with_free_func(g_free), NEVER, NULL};
     reading->model->group_by = by;
     return reading;
+}
+
+void reading_restart(struct reading *reading, int64_t start_ns) {
+    struct model *model = model_new();
+    model->group_by = reading->model->group_by;
+    model->selection = reading->model->selection;
+    model->start_ns = reading->start_ns = start_ns;
+    model_free(reading->model);
+    reading->model = model;
+    g_ptr_array_set_size(reading->notes, 0);
 }
 
 void reading_free(struct reading *reading) {
@@ -61,12 +72,8 @@ static bool settle(struct reader *reader, struct job *job, GError **error) {
     struct reading *reading = job->reading;
     g_autofree char *cause = worker_finish(g_steal_pointer(&job->worker));
     g_clear_pointer(&job->view, view_free);
-    if (cause) {
-        enum group_by by = reading->model->group_by;
-        model_free(reading->model);
-        reading->model = model_new();
-        reading->model->group_by = by;
-    }
+    if (cause)
+        reading_restart(reading, reading->start_ns);
     if (cause && !job->sieved) {
         job->sieved = true;
         if (!sieve_packets(reader, job->chunks, error))
@@ -81,7 +88,15 @@ static bool settle(struct reader *reader, struct job *job, GError **error) {
     return true;
 }
 
-bool salvage_all(struct reader *reader, const GPtrArray *readings, GError **error) {
+static uint64_t events_in(const GPtrArray *readings) {
+    uint64_t events = 0;
+    for (guint i = 0; i < readings->len; i++)
+        events += ((const struct reading *)readings->pdata[i])->model->events;
+    return events;
+}
+
+bool salvage_all(struct reader *reader, const GPtrArray *readings, struct watcher watcher,
+                 GError **error) {
     struct job jobs[MOST_AT_ONCE] = {0};
     struct pollfd pipes[MOST_AT_ONCE];
     guint width = MIN(g_get_num_processors(), MOST_AT_ONCE), next = 0;
@@ -104,6 +119,8 @@ bool salvage_all(struct reader *reader, const GPtrArray *readings, GError **erro
         for (guint i = 0; fine && i < width; i++)
             if (pipes[i].revents && !worker_collect(jobs[i].worker))
                 fine = settle(reader, &jobs[i], error);
+        if (watcher.tell)
+            watcher.tell(watcher.data, events_in(readings));
     }
     for (guint i = 0; i < width; i++)
         vacate(&jobs[i]);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #define LABEL_WIDTH 12
+#define SHORTEST_FOR_A_RATE_NS UINT64_C(1000000000)
 
 static void write_label(struct page *page, const char *label) {
     g_string_append(page->out, "  ");
@@ -21,10 +22,23 @@ static bool is_main(const struct frame *frame) {
     return !frame->python && g_strcmp0(frame->function, "main") == 0;
 }
 
-/* What calls main is the same in every program, and only noise. */
+static bool starts_thread(const struct frame *frame) {
+    static const char *const names[] = {"start_thread",
+                                        "clone",
+                                        "clone3",
+                                        "__clone",
+                                        "__clone3",
+                                        "_start",
+                                        "__libc_start_main",
+                                        "__libc_start_call_main",
+                                        NULL};
+    return !frame->python && frame->function && g_strv_contains(names, frame->function);
+}
+
+/* What calls main, or starts a thread, is the same in every program, and only noise. */
 static void write_stack(struct page *page, const GPtrArray *stack) {
     for (guint i = 1; i < stack->len; i++) {
-        if (is_main(stack->pdata[i - 1]))
+        if (is_main(stack->pdata[i - 1]) || starts_thread(stack->pdata[i]))
             return;
         if (i > page->most_callers && i + 1 < stack->len && !is_main(stack->pdata[i])) {
             write_name(page, "", "…");
@@ -69,17 +83,24 @@ static void write_holders(struct page *page, const GPtrArray *holders) {
     page_say_rest(page, holders->len, page->most_holders, "holder", "s");
 }
 
-static void write_evidence(struct page *page, const struct evidence *evidence) {
+/* A rate says something only of memory that piles up, and was watched for a while. */
+static bool has_rate(const struct page *page, const struct finding *finding) {
+    const char *kind = finding->type->kind;
+    return page->result->duration_ns >= SHORTEST_FOR_A_RATE_NS && finding->count > 1 &&
+           (g_str_equal(kind, "growing") || g_str_has_suffix(kind, "not-freed"));
+}
+
+static void write_evidence(struct page *page, const struct finding *finding) {
+    const struct evidence *evidence = &finding->evidence;
     if (evidence->freed_at.origin) {
         write_name(page, "freed at", evidence->freed_at.origin->site);
         write_callers(page, evidence->freed_at.origin);
     }
-    if (evidence->bytes) {
-        write_label(page, "memory");
-        g_string_append_printf(page->out, "%s, or %s a second\n",
-                               figure_bytes(evidence->bytes).text,
-                               figure_bytes(evidence_rate(evidence)).text);
-    }
+    if (evidence->bytes && has_rate(page, finding))
+        write_fact(page, "memory", "%s, or %s a second", figure_bytes(evidence->bytes).text,
+                   figure_bytes(evidence_rate(evidence)).text);
+    else if (evidence->bytes)
+        write_name(page, "memory", figure_bytes(evidence->bytes).text);
     if (!evidence->sample_count)
         return;
     write_label(page, "such as");
@@ -114,7 +135,7 @@ static void write_finding(struct page *page, const struct finding *finding) {
         write_calls(page, finding->calls);
     if (finding->victims)
         write_victims(page, finding->victims);
-    write_evidence(page, &finding->evidence);
+    write_evidence(page, finding);
     if (finding->status) {
         write_label(page, "status");
         g_string_append_printf(page->out, "CUDA error %d\n", finding->status);
@@ -148,15 +169,17 @@ void write_live_objects(struct page *page) {
 
 void write_contexts(struct page *page) {
     const GArray *reasons = page->result->contexts.not_judged;
-    if (!page->result->contexts.judged && !reasons->len)
-        return;
+    uint64_t passed_over = 0;
     g_autoptr(GString) others = g_string_new("");
     for (guint i = 0; i < reasons->len; i++) {
         const struct counted_reason *reason = &g_array_index(reasons, struct counted_reason, i);
+        passed_over += reason->count;
         g_string_append_printf(others, "%s%s %s", i ? "; " : " Not judged: ", COUNT(reason->count),
                                reason->reason);
     }
+    if (!page->result->contexts.judged && passed_over == page->result->contexts.no_blocks)
+        return;
     g_string_append_c(page->out, '\n');
-    page_paragraph(page, DIM, "contexts: ", "%s judged.%s%s", COUNT(page->result->contexts.judged),
+    page_paragraph(page, DIM, "user_data: ", "%s judged.%s%s", COUNT(page->result->contexts.judged),
                    others->str, reasons->len ? "." : "");
 }

@@ -26,12 +26,14 @@ void write_row_remarks(struct page *page, const struct tally *tally) {
         page_paragraph(page, DIM, indent, "split measured for %s of %s, to within %s",
                        COUNT(tally->gpu_wait.count), COUNT(tally->fired),
                        DURATION(tally->split_error_ns));
-    if (tally->held_stream.ns >= SLOW_NS) {
-        const char *from = tally_held_from(tally);
-        page_paragraph(page, DIM, indent, "held its stream for %s in all, from %s to return",
-                       DURATION(tally->held_stream.ns),
-                       g_str_equal(from, "mixed") ? "ready (if marked) or firing" : from);
-    }
+    uint64_t held_ns = tally->held_stream.ns;
+    uint64_t waited_ns = MIN(tally->blocked.sum + tally->wakeup.sum, held_ns);
+    if (waited_ns >= SLOW_NS)
+        page_paragraph(page, DIM, indent,
+                       "its stream stood still for %s: %s while it ran, %s until it got the thread",
+                       DURATION(held_ns), DURATION(held_ns - waited_ns), DURATION(waited_ns));
+    else if (held_ns >= SLOW_NS)
+        page_paragraph(page, DIM, indent, "its stream stood still for %s", DURATION(held_ns));
     if (tally->cpu.samples && tally->slow_runs.count) {
         unsigned percent = tally_cpu_percent(tally);
         page_paragraph(page, DIM, indent, "slow runs were mostly %s: %u%% CPU in %s sample%s",
@@ -50,7 +52,7 @@ static char *describe_cause(const struct late_firing *late) {
     if (!cause)
         return g_strdup("cause not measured");
     if (g_str_equal(cause, "gpu-wait"))
-        return g_strdup_printf("%s for the GPU", DURATION(late->split.gpu_wait_ns));
+        return g_strdup_printf("%s earlier work in its stream", DURATION(late->split.gpu_wait_ns));
     if (g_str_equal(cause, "wakeup"))
         return g_strdup_printf("%s waking up", DURATION(late->split.wakeup_ns));
     g_autofree char *name = fitted(late->behind ? late->behind->title : "others", NAME_WIDTH);
@@ -59,38 +61,54 @@ static char *describe_cause(const struct late_firing *late) {
 
 static void write_slowest(struct page *page) {
     const GArray *slowest = page->result->lateness.slowest;
+    bool unmeasured = false;
     for (guint i = 0; i < MIN(slowest->len, 5); i++) {
         const struct late_firing *late = &g_array_index(slowest, struct late_firing, i);
+        if (late->latency_ns < SLOW_NS)
+            break;
+        unmeasured |= !late->split.measured;
         g_autofree char *function = fitted(late->origin->title, NAME_WIDTH);
         g_autofree char *cause = describe_cause(late);
-        page_paragraph(page, DIM, i ? "            " : "  slowest   ", "%s for %s, at %s: %s",
-                       DURATION(late->latency_ns), function,
+        page_paragraph(page, DIM, i ? "            " : "  slowest   ",
+                       "%s for %s, %s into the trace: %s", DURATION(late->latency_ns), function,
                        DURATION(elapsed(page->result->first_ns, late->fired_ns)), cause);
     }
+    if (unmeasured)
+        page_paragraph(page, DIM, "  hint      ",
+                       "--gpu-wait all records the cause for every callback outside a graph.");
 }
 
 static void write_shares(struct page *page) {
     double gpu_wait = 0, blocked = 0, wakeup = 0;
-    uint64_t samples = 0;
+    uint64_t samples = 0, fired = 0, latest_ns = 0, longest_part_ns = 0;
     for (guint i = 0; i < page->result->rows->len; i++) {
         const struct tally *tally = &((const struct row *)page->result->rows->pdata[i])->tally;
         gpu_wait += (double)tally->gpu_wait.sum;
         blocked += (double)tally->blocked.sum;
         wakeup += (double)tally->wakeup.sum;
         samples += tally->gpu_wait.count;
+        fired += tally->fired;
+        latest_ns = MAX(latest_ns, tally->latency.max);
+        longest_part_ns = MAX(longest_part_ns, MAX(tally->gpu_wait.max, tally->blocked.max));
+        longest_part_ns = MAX(longest_part_ns, tally->wakeup.max);
     }
     double percent = (gpu_wait + blocked + wakeup) / 100;
-    if (percent <= 0 && page->options->summary_of)
+    if (longest_part_ns < SLOW_NS && page->options->summary_of)
         return;
     g_string_append_c(page->out, '\n');
-    if (percent <= 0)
-        page_paragraph(page, BOLD, "why late:   ", "not measured, as no firing had a GPU marker.");
+    if (latest_ns < SLOW_NS)
+        page_paragraph(page, BOLD, "latency:    ", "none of %s or more was measured.",
+                       DURATION(SLOW_NS));
+    else if (longest_part_ns < SLOW_NS)
+        page_paragraph(page, BOLD, "why late:   ", "%s",
+                       samples ? "no marked firing waited long for any one cause."
+                               : "not measured, as no firing had a GPU marker.");
     else
         page_paragraph(page, BOLD, "why late:   ",
-                       "%.0f%% GPU wait, %.0f%% behind other callbacks, %.0f%% wake-up, over %s "
-                       "marked firing%s.",
+                       "%.0f%% earlier work in its stream, %.0f%% behind other callbacks, %.0f%% "
+                       "wake-up; measured for %s of %s firing%s.",
                        gpu_wait / percent, blocked / percent, wakeup / percent, COUNT(samples),
-                       PLURAL(samples, "s"));
+                       COUNT(fired), PLURAL(fired, "s"));
 }
 
 void write_lateness(struct page *page) {
@@ -106,13 +124,14 @@ void write_lateness(struct page *page) {
         const struct thread_summary *thread =
             &g_array_index(lateness->threads, struct thread_summary, i);
         page_paragraph(page, DIM, i ? "            " : "  thread    ",
-                       "%" G_GUINT64_FORMAT " of pid %d was %.0f%% busy: %s in %s callback%s",
+                       "%" G_GUINT64_FORMAT
+                       " of pid %d was in a callback %.0f%% of the time: %s in %s run%s",
                        thread->thread, thread->pid, 100 * thread->utilisation,
                        DURATION(thread->busy_ns), COUNT(thread->fired), PLURAL(thread->fired, "s"));
     }
     page_say_rest(page, lateness->threads->len, most_threads, "thread", "s");
     if (lateness->backlog.count)
-        page_paragraph(page, DIM, "  backlog   ", "%s at its deepest, at %s in pid %d",
+        page_paragraph(page, DIM, "  backlog   ", "%s at its deepest, %s into the trace, in pid %d",
                        COUNT(lateness->backlog.count),
                        DURATION(elapsed(page->result->first_ns, lateness->backlog.at_ns)),
                        lateness->backlog.pid);

@@ -1,6 +1,8 @@
 #include "report/text/page.h"
 
+#include "analysis/crash.h"
 #include "report/sentences.h"
+#include "tracepoints/format.h"
 
 static bool has_gaps(const struct result *result) {
     return result->losses.events || result->incomplete || result->untraced->len ||
@@ -14,6 +16,26 @@ static bool hides_findings(const struct result *result) {
     return false;
 }
 
+static uint64_t count_crashes(const struct result *result) {
+    uint64_t crashes = 0;
+    for (guint i = 0; i < result->processes->len; i++)
+        crashes += is_crash(g_array_index(result->processes, struct process_summary, i).signal);
+    return crashes;
+}
+
+static void explain_totals(struct page *page) {
+    const struct totals *all = &page->result->totals;
+    unsigned kinds = 0;
+    for (guint i = 0; i < page->result->rows->len; i++)
+        kinds |= ((const struct row *)page->result->rows->pdata[i])->kinds;
+    if (kinds & 1U << KIND_HOST_NODE &&
+        all->registered != all->fired + all->never_fired + all->pending + all->not_judged)
+        page_paragraph(
+            page, DIM,
+            "A graph's callback is registered once, and is due once for each launch, if any.", "%s",
+            "");
+}
+
 static void write_verdict(struct page *page) {
     const struct result *result = page->result;
     uint64_t errors = 0;
@@ -21,10 +43,14 @@ static void write_verdict(struct page *page) {
         errors += ((struct finding *)result->findings->pdata[i])->type->severity == SEVERITY_ERROR;
     uint64_t warnings = result->findings->len - errors;
     g_autoptr(GString) verdict = g_string_new("");
+    uint64_t crashes = count_crashes(result);
+    list_count(verdict, crashes, crashes == 1 ? "process crashed" : "processes crashed");
     list_count(verdict, errors, errors == 1 ? "error" : "errors");
     list_count(verdict, warnings, warnings == 1 ? "warning" : "warnings");
     if (!verdict->len && hides_findings(result))
         g_string_append(verdict, "No problems but those suppressed");
+    if (!verdict->len && selection_narrows(&result->selection))
+        g_string_append(verdict, "No problems in what was selected");
     if (!verdict->len)
         g_string_append(verdict, has_gaps(result) ? "No problems in what was recorded"
                                                   : "No problems found");
@@ -32,9 +58,12 @@ static void write_verdict(struct page *page) {
 
     g_autoptr(GString) counts = g_string_new("");
     list_totals(counts, &result->totals);
-    const char *colour = errors ? RED : warnings || has_gaps(result) ? YELLOW : GREEN;
+    const char *colour = errors || crashes ? RED : warnings || has_gaps(result) ? YELLOW : GREEN;
     if (!result->rows->len)
-        page_paragraph(page, BOLD, "No callbacks were recorded.", "%s", "");
+        page_paragraph(page, BOLD,
+                       selection_narrows(&result->selection) ? "No callback matches the filter."
+                                                             : "No callbacks were recorded.",
+                       "%s", "");
     else
         page_paragraph(page, colour, page->options->parts & PART_LEAKS ? verdict->str : "", "%s.",
                        counts->str);
@@ -140,6 +169,7 @@ void write_text(const struct result *result, const struct report_options *option
     page.most_callers = page.most_holders = page.most_processes =
         options->summary_of ? 3 : G_MAXUINT;
     write_verdict(&page);
+    explain_totals(&page);
     write_subject(&page);
     write_gaps(&page);
     if (options->parts & PART_LEAKS) {

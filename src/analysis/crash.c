@@ -1,0 +1,28 @@
+#include "analysis/crash.h"
+
+#include <signal.h>
+
+bool is_crash(int signal) {
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGABRT || signal == SIGILL ||
+           signal == SIGFPE || signal == SIGTRAP || signal == SIGSYS;
+}
+
+void crash_note(struct result *result, const struct process *process) {
+    if (!is_crash(process->signal))
+        return;
+    GHashTableIter open;
+    g_hash_table_iter_init(&open, process->open);
+    for (void *key; g_hash_table_iter_next(&open, &key, NULL);) {
+        const struct open_callback *callback = key;
+        const struct origin *origin = result_origin(result, callback->site);
+        /* It has not fired, or its return may be among the lost events. */
+        if (callback->fired_ns <= process->blind_until_ns || !origin)
+            continue;
+        g_autofree char *note = g_strdup_printf(
+            "Process %d crashed with signal %d (%s) while the callback %s, registered at %s, was "
+            "running. A debugger or a core file shows whether it was at fault.",
+            process->pid, process->signal, g_strsignal(process->signal), origin->title,
+            origin->site);
+        result_note(result, note);
+    }
+}

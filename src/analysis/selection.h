@@ -1,0 +1,29 @@
+/* The part of a trace that a report is about, and the order of its rows. All is judged, and only
+ * then left out, so that a selection never makes a finding. A zeroed struct selects everything. It
+ * borrows its strings. Any thread. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct result;
+
+struct selection {
+    const char *from, *to; /* as they were given; NULL for an open end */
+    uint64_t from_ns, to_ns;
+    int pid;
+    const char *function, *sort;
+    bool history;            /* also keep what the charts need */
+    struct journal *journal; /* borrowed: if not NULL, it is given every callback */
+};
+
+/* Takes the value of the option "from", "to", "pid", "function" or "sort". Gives NULL, or a
+ * complaint for g_free(). */
+char *selection_set(struct selection *selection, const char *option, const char *value);
+
+/* Whether it can leave a callback out. */
+bool selection_narrows(const struct selection *selection);
+
+/* For a finished result: sorts its rows, and says in its first notes what was selected. */
+void selection_finish(struct result *result);

@@ -1,0 +1,40 @@
+"""What the text report says, where a reader could take it wrongly."""
+
+import re
+import signal
+
+from harness import CBTRACE, run
+
+
+def text_of(recording):
+    return " ".join(run(CBTRACE, "report", recording.trace).stdout.split())
+
+
+def test_a_crash_is_in_the_verdict_and_names_the_running_callback(record):
+    recording = record("hangs", "crash", status=128 + signal.SIGABRT)
+    text = text_of(recording)
+    assert text.startswith("1 process crashed: ")
+    assert "while the callback on_crash, registered at crash (hangs.c:" in text
+    assert recording.findings() == []
+
+
+def test_calls_come_by_line_and_their_stacks_end_at_the_callback(record):
+    text = text_of(record("forbidden", "runtime"))
+    assert "3 runs of a callback called CUDA" in text
+    lines = [int(line) for line in re.findall(r"at on_runtime \(forbidden.c:(\d+)\)", text)]
+    assert len(lines) > 1
+    assert lines == sorted(lines)
+    assert not re.search("firing_run|call_back|start_thread|clone3", text)
+
+
+def test_a_use_after_free_has_no_rate_and_graph_counts_are_explained(record):
+    text = text_of(record("misuse", "double-free", status=128 + signal.SIGABRT))
+    assert " memory " in text
+    assert "B a second" not in text
+    assert "due once for each launch" in text
+
+
+def test_a_victim_is_not_said_to_hold_its_stream(record):
+    text = text_of(record("delays", "other-stream", flags=("--gpu-wait", "all")))
+    assert "until it got the thread" in text
+    assert "user_data:" not in text
