@@ -16,6 +16,7 @@ add_library(analysis STATIC
   findings/blocks_others.c
   diff/diff.c diff/fate.c diff/match.c diff/shift.c
   gate/condition.c gate/kinds.c gate/lines.c gate/rule_match.c gate/rule_parse.c gate/suppress.c
+  journal/gauge.c journal/journal.c journal/spool.c
   reader/decoder.c reader/plugins.c reader/reader.c reader/schema.c
   live/live.c live/meter.c live/sample.c live/sequencer.c
   reader/confine.c reader/metadata.c reader/packets.c reader/salvage.c reader/sieve.c

@@ -18,6 +18,8 @@ struct report_options {
 struct report_format {
     const char *name;
     void (*write)(const struct result *result, const struct report_options *options, GString *out);
+    /* If not NULL, the result needs a journal, and goes through this before it is written. */
+    void (*settle)(struct result *result);
     bool draws_history;
     bool has_no_prose; /* so the command tells of losses and notes on standard error */
 };
@@ -32,3 +34,6 @@ void write_text(const struct result *result, const struct report_options *option
 void write_json(const struct result *result, const struct report_options *options, GString *out);
 void write_html(const struct result *result, const struct report_options *options, GString *out);
 void write_csv(const struct result *result, const struct report_options *options, GString *out);
+void settle_perfetto(struct result *result);
+void write_perfetto(const struct result *result, const struct report_options *options,
+                    GString *out);

@@ -1,0 +1,18 @@
+/* A quantity over time in bounded memory: as it fills up, neighbours merge and keep their peak. A
+ * gauge starts zeroed. One thread at a time. */
+#pragma once
+
+#include "analysis/process.h"
+
+struct gauge_step {
+    int64_t from_ns, until_ns;
+    uint64_t peak, last;
+};
+
+struct gauge {
+    GArray *steps; /* struct gauge_step; NULL while it has always been 0 */
+    uint64_t step_ns;
+};
+
+void gauge_set(struct gauge *gauge, int64_t time_ns, uint64_t value);
+void gauge_clear(struct gauge *gauge);

@@ -1,0 +1,19 @@
+/* Records of one size in a temporary file that has no name. A spool starts zeroed. One thread at a
+ * time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct spool {
+    FILE *file; /* NULL until the first record */
+    int fault;  /* the errno of the first failure, after which nothing is kept */
+};
+
+void spool_put(struct spool *spool, const void *record, size_t size);
+
+/* Ends the writing, and goes back to the first record. */
+void spool_rewind(struct spool *spool);
+bool spool_get(struct spool *spool, void *record, size_t size);
+
+void spool_clear(struct spool *spool);

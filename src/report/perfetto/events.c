@@ -1,0 +1,150 @@
+#include "report/perfetto/events.h"
+
+#include "report/typeset.h"
+#include <inttypes.h>
+
+void append_json_text(GString *out, const char *text) {
+    g_autofree char *safe = printable(text ? text : "(unknown)");
+    g_string_append_c(out, '"');
+    for (const char *at = safe; *at; at++) {
+        if (*at == '"' || *at == '\\')
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *at);
+    }
+    g_string_append_c(out, '"');
+}
+
+static void put_time(GString *out, const char *key, uint64_t ns) {
+    g_string_append_printf(out, ",\"%s\":%" PRIu64 ".%03" PRIu64, key, ns / 1000, ns % 1000);
+}
+
+static void open_event(struct tracks *tracks, char phase, const char *name, uint32_t thread,
+                       int64_t time_ns) {
+    g_string_append_printf(
+        tracks->out, "{\"ph\":\"%c\",\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",\"name\":", phase,
+        tracks->pid, thread ? thread : tracks->pid);
+    append_json_text(tracks->out, name);
+    put_time(tracks->out, "ts", elapsed(tracks->first_ns, time_ns));
+}
+
+static void close_event(GString *out, const char *key, const char *text) {
+    g_string_append_printf(out, ",\"args\":{\"%s\":", key);
+    append_json_text(out, text);
+    g_string_append(out, "}},\n");
+}
+
+void tracks_name(struct tracks *tracks, const struct process_summary *process) {
+    g_autoptr(GString) name = g_string_new(process->program ? process->program : "(unknown)");
+    if (process->rank >= 0)
+        g_string_append_printf(name, ", rank %d", process->rank);
+    if (process->pid != tracks->pid)
+        g_string_append_printf(name, ", pid %d", process->pid);
+    if (process->host)
+        g_string_append_printf(name, " on %s", process->host);
+    open_event(tracks, 'M', "process_name", 0, NEVER);
+    close_event(tracks->out, "name", name->str);
+}
+
+static void put_arrow(GString *out, uint64_t arrow, const char *way) {
+    if (arrow)
+        g_string_append_printf(out, ",\"bind_id\":\"0x%" PRIx64 "\",\"%s\":true", arrow, way);
+}
+
+static void add_call(struct tracks *tracks, const struct passage *call,
+                     const struct origin *origin) {
+    open_event(tracks, 'X', call->launch ? "graph launch" : origin->api, call->caller,
+               call->from_ns);
+    put_time(tracks->out, "dur", elapsed(call->from_ns, call->until_ns));
+    put_arrow(tracks->out, call->arrow, "flow_out");
+    close_event(tracks->out, "site", origin->site);
+}
+
+/* One that was not seen to return gets no length, or it would swallow the runs after it. */
+static void add_run(struct tracks *tracks, const struct passage *run, const struct origin *origin) {
+    if (g_hash_table_add(tracks->runners, GUINT_TO_POINTER(run->runner))) {
+        open_event(tracks, 'M', "thread_name", run->runner, NEVER);
+        close_event(tracks->out, "name", "runs callbacks");
+    }
+    bool stuck = run->end == END_STUCK, whole = stuck || run->end == END_RETURNED;
+    const char *mark = whole ? "" : "no return seen: ";
+    g_autofree char *name = g_strconcat(stuck ? "stuck: " : mark, origin->title, NULL);
+    open_event(tracks, 'X', name, run->runner, run->fired_ns);
+    put_time(tracks->out, "dur", whole ? elapsed(run->fired_ns, run->until_ns) : 0);
+    put_arrow(tracks->out, run->arrow, "flow_in");
+    close_event(tracks->out, "site", origin->site);
+}
+
+static char *stream_name(const struct passage *passage) {
+    if (!passage->on_stream)
+        return g_strdup("no stream");
+    if (passage->stream == PER_THREAD_STREAM)
+        return g_strdup_printf("stream of thread %u, context %u", passage->caller,
+                               passage->context);
+    if (passage->stream <= LEGACY_STREAM)
+        return g_strdup_printf("default stream, context %u", passage->context);
+    return g_strdup_printf("stream 0x%" PRIx64, passage->stream);
+}
+
+static void open_async(struct tracks *tracks, char phase, const char *name, int64_t time_ns) {
+    open_event(tracks, phase, name, 0, time_ns);
+    g_string_append_printf(tracks->out, ",\"cat\":\"wait\",\"id2\":{\"local\":\"0x%" PRIx64 "\"}",
+                           tracks->waits);
+}
+
+static const char *mark_of(enum passage_end end) {
+    if (end == END_NEVER_FIRED)
+        return "never fired: ";
+    if (end == END_REJECTED)
+        return "rejected: ";
+    return end == END_PENDING ? "pending: " : "no firing seen: ";
+}
+
+/* Waits overlap without nesting, so each has an id of its own. Perfetto gathers those of one name
+ * in one track, which is why they are named after their stream. */
+static void add_wait(struct tracks *tracks, const struct passage *wait,
+                     const struct origin *origin) {
+    bool fired = wait->fired_ns != NEVER;
+    int64_t from_ns = wait->queued_ns == NEVER ? wait->from_ns : wait->queued_ns;
+    int64_t until_ns = MAX(from_ns, fired ? wait->fired_ns : wait->until_ns);
+    g_autofree char *stream = stream_name(wait);
+    tracks->waits++;
+    open_async(tracks, 'b', stream, from_ns);
+    close_event(tracks->out, "callback", origin->title);
+    if (!fired) {
+        g_autofree char *mark = g_strconcat(mark_of(wait->end), origin->title, NULL);
+        open_async(tracks, 'b', mark, from_ns);
+        close_event(tracks->out, "site", origin->site);
+        open_async(tracks, 'e', mark, until_ns);
+        g_string_append(tracks->out, "},\n");
+    }
+    open_async(tracks, 'e', stream, until_ns);
+    g_string_append(tracks->out, "},\n");
+}
+
+void tracks_add_passage(struct tracks *tracks, const struct passage *passage,
+                        const struct origin *origin) {
+    if (passage->end == END_CALL) {
+        add_call(tracks, passage, origin);
+        return;
+    }
+    if (passage->fired_ns == NEVER || passage->queued_ns != NEVER)
+        add_wait(tracks, passage, origin);
+    if (passage->fired_ns != NEVER)
+        add_run(tracks, passage, origin);
+}
+
+static void add_count(struct tracks *tracks, const char *name, const char *unit, int64_t time_ns,
+                      uint64_t value) {
+    open_event(tracks, 'C', name, 0, time_ns);
+    g_string_append_printf(tracks->out, ",\"args\":{\"%s\":%" PRIu64 "}},\n", unit, value);
+}
+
+void tracks_add_gauge(struct tracks *tracks, const char *name, const char *unit,
+                      const struct gauge *gauge) {
+    for (guint i = 0; gauge->steps && i < gauge->steps->len; i++) {
+        const struct gauge_step *step = &g_array_index(gauge->steps, struct gauge_step, i);
+        add_count(tracks, name, unit, step->from_ns, step->peak);
+        if (step->last != step->peak)
+            add_count(tracks, name, unit, step->until_ns, step->last);
+    }
+}

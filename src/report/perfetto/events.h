@@ -1,0 +1,24 @@
+/* The events of Chrome's JSON trace format. They are written as text, since a tree of them would
+ * take many times the memory. A track set borrows `out`. One thread at a time. */
+#pragma once
+
+#include "analysis/journal/journal.h"
+
+/* Those of one process. */
+struct tracks {
+    GString *out;
+    int64_t first_ns;
+    int64_t pid;         /* no other has it */
+    GHashTable *runners; /* the threads that have been given a name */
+    uint64_t waits;
+};
+
+/* In quotes, and printable. */
+void append_json_text(GString *out, const char *text);
+
+/* Each event ends with a comma. */
+void tracks_name(struct tracks *tracks, const struct process_summary *process);
+void tracks_add_passage(struct tracks *tracks, const struct passage *passage,
+                        const struct origin *origin);
+void tracks_add_gauge(struct tracks *tracks, const char *name, const char *unit,
+                      const struct gauge *gauge);
