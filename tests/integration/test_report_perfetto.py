@@ -112,3 +112,21 @@ def test_names_stay_text_in_the_timeline_the_json_and_the_terminal(tmp_path):
     assert report_of(tmp_path)["callbacks"][0]["api"] == safe
     text = run(CBTRACE, "report", tmp_path).stdout
     assert "\\x1b[2J" in text and not {"\033", "\u202e"} & set(text + asides)
+
+
+def test_a_stuck_callback_is_marked(tmp_path):
+    beats = [("heartbeat", {"beat": 1})]
+    write_trace((tmp_path, 0, [PROCESS, SITE, *register(1), ran(1)[0], *beats * 2]))
+    metadata = tmp_path / "metadata"
+    metadata.write_text(metadata.read_text().replace("freq = 1000000000", "freq = 1000"))
+    (stuck,) = named(timeline_of(tmp_path)[0], "X", "stuck: 0xab")
+    assert stuck["dur"] == 2_000_000
+
+
+def test_a_recording_has_an_arrow_for_each_firing(record):
+    trace = record("leaks", "functions").trace
+    events, _ = timeline_of(trace)
+    report = report_of(trace)
+    assert sum("flow_in" in each for each in events) == report["totals"]["fired"] > 0
+    leaked = sum(finding["bytes"] for finding in report["findings"])
+    assert named(events, "C", "unreleased")[-1]["args"]["bytes"] >= leaked > 0

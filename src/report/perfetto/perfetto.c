@@ -84,7 +84,7 @@ static void add_passages(struct journal *journal, struct tracks *tracks) {
 void write_perfetto(const struct result *result, G_GNUC_UNUSED const struct report_options *options,
                     GString *out) {
     const GPtrArray *chapters = result->selection.journal->chapters;
-    g_autofree struct tracks *tracks = g_new0(struct tracks, chapters->len + 1);
+    struct tracks *tracks = g_new0(struct tracks, chapters->len + 1);
     g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
     g_string_append(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
     for (guint i = 0; i < chapters->len; i++) {
@@ -102,6 +102,7 @@ void write_perfetto(const struct result *result, G_GNUC_UNUSED const struct repo
     add_passages(result->selection.journal, tracks);
     for (guint i = 0; i < chapters->len; i++)
         g_clear_pointer(&tracks[i].runners, g_hash_table_unref);
+    g_free(tracks);
     if (out->str[out->len - 2] == ',')
         g_string_erase(out, (gssize)out->len - 2, 1);
     g_string_append(out, "],\"otherData\":{");
