@@ -8,11 +8,11 @@ function timeTicks(from, until, most, x, top, bottom, show) {
   return ticks;
 }
 
-function chart(series, span, { title, caption, layers, show, base = 1000 }) {
+function chart(series, span, { title, caption, layers, show, base = 10 }) {
   const [left, right, top, bottom] = [54, 322, 10, 130];
   const peak = Math.max(2, ...layers[0].values);
-  const unit = base ** Math.floor(Math.log(peak) / Math.log(base));
-  const ceiling = unit * 2 * roundUp(peak / unit / 2);
+  const unit = base ** Math.floor(Math.log(peak / 2) / Math.log(base));
+  const ceiling = 2 * unit * Math.ceil(peak / 2 / unit);
   const x = (ns) => left + ((right - left) * Math.min(Math.max(ns, 0), span)) / span;
   const y = (value) => bottom - ((bottom - top) * value) / ceiling;
   const start = (i) => i * series.bin_ns - series.lead_ns;
@@ -40,7 +40,7 @@ function chartsSection(report) {
     report.callbacks && { title: "Backlog", show: count,
       caption: "Most waiting to fire in one process",
       layers: [{ kind: "main", name: "waiting", values: series.backlog }] },
-    report.findings && { title: "Unreleased bytes", show: bytes, base: 1024,
+    report.findings && { title: "Unreleased bytes", show: bytes, base: 2,
       caption: report.events_lost || report.incomplete
         ? "Too high if a free is among the lost events" : "Heap contexts not yet freed",
       layers: [{ kind: "main", name: "unreleased", values: series.bytes }] },

@@ -20,10 +20,10 @@ function stuckFacts(found) {
 function evidence(found) {
   return facts([
     ["Cure", found.cure && html("span.cure", found.cure)],
-    ["Cause", found.cause],
     ["CUDA error", found.status && String(found.status)],
     ["Size", found.bytes && bytes(found.bytes)],
-    ["Rate", found.bytes_per_second && `${bytes(found.bytes_per_second)}/s`],
+    ["Rate", found.kind !== "never-fired" && found.bytes_per_second &&
+      `${bytes(found.bytes_per_second)}/s`],
     ["Pointers", found.sample_pointers.length && code(found.sample_pointers.join(" "))],
     ...("stuck_ns" in found ? stuckFacts(found) : []),
     ["Held up", lines(found.victims, (victim) =>

@@ -29,7 +29,7 @@ function timeline(scene) {
     ];
   });
   const unknown = [[from, scene.known_from_ns], [scene.known_until_ns, until]].map(([start, end]) =>
-    box("unknown", x(start), 30, Math.max(x(end) - x(start), 0), bottom - 30, "Runs here are not kept"));
+    box("unknown", x(start), 30, Math.max(x(end) - x(start), 0), bottom - 30, "Beyond the trace, or the runs kept"));
   const ticks = timeTicks(from - scene.at_ns, until - scene.at_ns, 10, (ns) => x(ns + scene.at_ns),
     0, bottom, (ns) => (ns < 0 ? "−" : "+") + duration(Math.abs(ns)));
   return [
@@ -39,7 +39,7 @@ function timeline(scene) {
     html("figcaption",
       scene.cause ? PARTS.map(([part, name]) => key(part, `${name} ${duration(scene[part])}`))
         : key("latency_ns", "waiting, not split"),
-      key("late", "this firing"), key("pale", "other runs"), key("unknown", "not kept"),
+      key("late", "this firing"), key("pale", "other runs"), key("unknown", "not known"),
       scene.behind && html("span", "Behind ", code(scene.behind), ". "),
       threads.length > lanes.length && `${counted(threads.length - lanes.length, "more thread")} not shown.`),
   ];

@@ -48,6 +48,10 @@ function facts(pairs) {
   return html("dl", known.map(([name, ...value]) => [html("dt", name), html("dd", value)]));
 }
 
+// Only the C library lies beyond main.
 function stack(frames) {
-  return frames?.length && html("ol.stack", frames.map((frame) => html("li", frame.text)));
+  if (!frames?.length) return null;
+  const main = frames.findLastIndex((frame) => frame.language === "native" && frame.function === "main");
+  const own = main < 0 ? frames : frames.slice(0, main + 1);
+  return html("ol.stack", own.map((frame) => html("li", frame.text)));
 }

@@ -1,0 +1,121 @@
+"""The HTML report: its data, and the page as headless Chromium shows it."""
+
+import json
+import re
+import shutil
+
+import pytest
+from harness import APPS, CBTRACE, SANITIZER, run
+
+MARKUP = "</script><!--<img src=x onerror=alert(1)>"
+
+
+def page_of(recording, *flags):
+    page = recording.trace.with_suffix(".html")
+    shown = run(CBTRACE, "report", "--format", "html", "-o", page, *flags, recording.trace)
+    assert shown.returncode == 0, shown.stderr
+    return page
+
+
+def data_of(page):
+    return json.loads(re.search(r'type="application/json">([^<]*)</script>', page.read_text())[1])
+
+
+class Browser:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def all(self, selector):
+        return self.driver.find_elements("css selector", selector)
+
+    def texts(self, selector):
+        return [element.text for element in self.all(selector)]
+
+    def open(self, page):
+        self.driver.get("about:blank")
+        self.driver.get_log("performance")
+        self.driver.get(page.as_uri())
+
+    def assert_quiet(self, page):
+        assert self.driver.get_log("browser") == []
+        events = [json.loads(e["message"])["message"] for e in self.driver.get_log("performance")]
+        sent = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
+        assert [each["request"]["url"] for each in sent] == [page.as_uri()]
+
+
+@pytest.fixture
+def browser():
+    if SANITIZER:
+        pytest.skip("the page is the same in every build, so only the plain one opens it")
+    if not (chromedriver := shutil.which("chromedriver")):
+        pytest.skip("needs Chromium and its chromedriver")
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    # Chromium's sandbox cannot start as root, or in most containers.
+    for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "window-size=1200,2000"):
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(chromedriver)) as driver:
+        yield Browser(driver)
+
+
+def test_the_table_sorts_and_a_finding_opens(record, browser):
+    recording = record("pipeline", flags=["--gpu-wait", "all"])
+    browser.open(page := page_of(recording))
+    assert browser.texts(".site button") == ["send_reply", "flush_metrics"]
+    (fired,) = [head for head in browser.all("th") if head.text == "Fired"]
+    fired.click()
+    assert browser.texts(".site td:nth-child(3)") == ["500", "20"]
+    fired.click()
+    assert browser.texts(".site button") == ["flush_metrics", "send_reply"]
+    browser.all(".site")[0].click()
+    assert len(browser.all(".detail svg")) == 4
+
+    finding = recording.report["findings"][0]
+    browser.all(".finding summary")[0].click()
+    assert finding["cure"] not in browser.texts(".finding")[0]
+    browser.all(".finding summary")[0].click()
+    assert finding["cure"] in browser.texts(".finding")[0]
+    assert finding["stack"][1]["text"] in browser.texts(".finding")[0]
+
+    assert browser.texts(".charts h3") == ["Latency", "Backlog", "Unreleased bytes"]
+    browser.all("option")[-1].click()
+    assert len(browser.all("rect.late")) == 1
+    browser.assert_quiet(page)
+
+    for part, title in (("leaks", "Findings"), ("latency", "Callbacks")):
+        browser.open(page := page_of(recording, "--only", part, "--by", "stream"))
+        assert browser.texts("h2")[0] == title
+        browser.assert_quiet(page)
+
+
+def test_markup_in_a_name_stays_text(record, browser, tmp_path):
+    program = tmp_path / MARKUP
+    program.parent.mkdir()
+    renamed = run(
+        "objcopy", "-g", f"--redefine-sym=send_reply={MARKUP}", APPS / "pipeline", program
+    )
+    assert renamed.returncode == 0, renamed.stderr
+    browser.open(page := page_of(record(program)))
+    assert browser.texts(".site button")[0] == MARKUP
+    assert MARKUP in browser.texts("header")[0]
+    assert MARKUP in browser.texts(".finding")[0]
+    assert browser.all("img") == []
+    browser.assert_quiet(page)
+
+
+def test_the_charts_agree_with_the_report(record):
+    recording = record("pipeline")
+    data, report = data_of(page_of(recording)), recording.report
+    series, scenes = data["drawn"]["series"], data["drawn"]["scenes"]
+    assert len(series["max_ns"]) <= 256
+    assert max(series["max_ns"]) == report["slowest"][0]["latency_ns"]
+    assert max(series["backlog"]) == report["deepest_backlog"]["count"]
+    assert series["bytes"][-1] == 3 * 204
+    assert [sum(row["drawn"]["counts"]) for row in data["callbacks"]] == [500, 20]
+    assert [scene["at_ns"] for scene in scenes] == [late["at_ns"] for late in report["slowest"]]
+    for scene in scenes:
+        own = [name for _, name, start, _ in scene["runs"] if start == scene["at_ns"]]
+        assert [scene["names"][name] for name in own] == [scene["function"]]
