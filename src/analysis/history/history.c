@@ -103,6 +103,11 @@ void chronicle_observe(struct process *process, const struct event *event) {
     }
 }
 
+/* A hung process lives on after its last event. */
+static int64_t end_of(const struct result *result, const struct process *process) {
+    return MAX(process->last_ns, MIN(process->killed_ns, result->last_ns));
+}
+
 static void add_unfinished(struct result *result, const struct process *process, GArray *runs) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, process->delays->threads);
@@ -111,7 +116,7 @@ static void add_unfinished(struct result *result, const struct process *process,
         if (!thread->running || thread->running_since_ns <= process->delays->blind_until_ns)
             continue;
         struct scene_run run = {result_origin(result, thread->running), thread->id,
-                                thread->running_since_ns, process->last_ns};
+                                thread->running_since_ns, end_of(result, process)};
         g_array_append_val(runs, run);
     }
 }
@@ -127,7 +132,8 @@ static struct scene scene_of(struct result *result, const struct process *proces
                    process->pid, slow->fired_ns, slow->latency_ns, slow->split},
         .runs = g_array_new(FALSE, FALSE, sizeof(struct scene_run)),
         .known_from = oldest ? ring->runs[oldest % KEPT_RUNS].end_ns : process->first_ns,
-        .known_until = copy ? ring->runs[(ring->count - 1) % KEPT_RUNS].end_ns : process->last_ns,
+        .known_until =
+            copy ? ring->runs[(ring->count - 1) % KEPT_RUNS].end_ns : end_of(result, process),
     };
     for (uint64_t i = oldest; i < ring->count; i++) {
         const struct past_run *past = &ring->runs[i % KEPT_RUNS];
@@ -159,7 +165,8 @@ void history_add(struct result *result, const struct process *process) {
     }
     struct history *history = result->history;
     series_merge(&history->series, &process->chronicle->series);
-    note_levels(&history->series, process, process->last_ns, process->delays->waiting.length);
+    note_levels(&history->series, process, end_of(result, process),
+                process->delays->waiting.length);
     for (guint i = 0; i < process->delays->slowest_count; i++) {
         const struct site *site = process->delays->slowest[i].site;
         if (!result_origin(result, site) || !result_selects(result, site))
