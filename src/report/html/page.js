@@ -1,6 +1,8 @@
 // Puts the page together, top-down: the verdict, what to do about it, then the figures.
 
 function verdict({ findings, events_lost, incomplete, suppressed }) {
+  if (!findings?.length && !Object.values(report.totals).some(Boolean))
+    return "No callbacks to report";
   if (!findings) return "Callback latency";
   const partial = events_lost || incomplete ? " in an incomplete trace" : "";
   const hidden = suppressed.some((rule) => rule.findings) ? ", besides the suppressed" : "";
