@@ -19,6 +19,7 @@ function timeline(scene) {
   const isLate = ([, , start]) => start === scene.at_ns;
   const threads = [...new Set([...runs.filter(isLate), ...runs].map(([thread]) => thread))];
   const lanes = threads.slice(0, MOST_LANES), bottom = 34 + 30 * lanes.length;
+  runs.sort((a, b) => isLate(a) - isLate(b)); // so that it is drawn on top
   const bars = runs.filter(([thread]) => lanes.includes(thread)).map((run) => {
     const [thread, index, start, end] = run, name = scene.names[index];
     const y = 34 + 30 * lanes.indexOf(thread), width = Math.max(x(end) - x(start), isLate(run) ? 3 : 1);
