@@ -15,3 +15,18 @@ target_link_libraries(registrations sim_cuda Threads::Threads)
 add_executable(churn churn.c)
 target_compile_options(churn PRIVATE -g -fno-builtin)
 target_link_libraries(churn sim_cuda Threads::Threads)
+
+add_executable(callback-cost callback_cost.c)
+target_compile_options(callback-cost PRIVATE -fno-builtin)
+target_link_libraries(callback-cost sim_cuda sim_cudart Threads::Threads)
+
+pkg_check_modules(LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust)
+add_executable(bare-events bare_events.c ${PROJECT_SOURCE_DIR}/tracepoints/provider.c)
+target_link_libraries(bare-events PkgConfig::LTTNG_UST)
+
+find_package(CUDAToolkit 13 QUIET)
+if(TARGET CUDA::cupti)
+  add_library(cupti-peer MODULE cupti_peer.c)
+  set_target_properties(cupti-peer PROPERTIES PREFIX "")
+  target_link_libraries(cupti-peer CUDA::cupti)
+endif()

@@ -5,10 +5,15 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import heap, launch, memory, python
+from bench import callbacks, commands, frameworks, heap, launch, memory, python
 from bench.rig import ROOT, Figure, Rig
 
 BENCHMARKS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
+    "held": callbacks.held,
+    "free-running": callbacks.free_running,
+    "frameworks": frameworks.measure,
+    "starting": commands.starting,
+    "traces": commands.traces,
     "heap": heap.measure,
     "launch": launch.measure,
     "python": python.measure,
