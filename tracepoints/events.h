@@ -33,6 +33,8 @@ EVENT(process, (const struct process_facts *, facts),
     NUMBER(int32_t, pid, facts->pid)
     TEXT(program, facts->program) /* path of the executable */
     TEXT(host, facts->host)
+    /* One host function or stream callback in so many is traced; host nodes and user objects all. */
+    NUMBER(uint32_t, sample, facts->sample)
     NUMBER(int32_t, rank, facts->rank)) /* as mpirun, torchrun or srun gave it; else -1 */
 
 /* An executable or library that a site refers to. */
@@ -200,6 +202,10 @@ EVENT(waiting, (int32_t, thread, uint32_t, site, uint64_t, age_ns, int, holds_gi
     NUMBER(uint8_t, holds_gil, holds_gil)
     NUMBER(uint32_t, site, site) /* of the call: its `api` is the function */
     NUMBER(uint64_t, age_ns, age_ns))
+
+/* A registration that sampling left out has this watched block too. Written once for a block. */
+EVENT(share, (uint32_t, block),
+    NUMBER(uint32_t, block, block))
 
 /* A watched block is about to be freed, or realloc has moved it. Its watch ends here. */
 EVENT(free, (uint32_t, block, uint32_t, site),

@@ -10,6 +10,7 @@ void events_disconnect(void);
 
 struct process_facts {
     int32_t pid, rank;
+    uint32_t sample;
     const char *program;
     const char *host;
 };

@@ -38,3 +38,6 @@
 
 /* Which callbacks get a GPU marker: "all", "sample", or else none. */
 #define GPU_WAIT_VARIABLE "CBTRACE_GPU_WAIT"
+
+/* A whole number N: one registration on a stream in N is traced. */
+#define SAMPLE_VARIABLE "CBTRACE_SAMPLE"

@@ -27,6 +27,7 @@ enum event_type {
     EVENT_RETURNED,
     EVENT_HOLD,
     EVENT_FREE,
+    EVENT_SHARE,
     EVENT_CUDA_CALL,
     EVENT_RUNNING,
     EVENT_WAITING,
@@ -60,6 +61,7 @@ struct event {
             int64_t pid;
             const char *program, *host;
             int64_t rank;
+            uint64_t sample;
         } process;
         struct {
             uint64_t id;

@@ -121,6 +121,12 @@ void ledger_return(struct ledger *ledger, struct loan *loan, int64_t now_ns) {
     forget_if_done(ledger, block);
 }
 
+void ledger_share(struct process *process, const struct event *event) {
+    struct block *block = g_hash_table_lookup(process->ledger->by_id, &event->free.block);
+    if (block)
+        block->shared = true;
+}
+
 void ledger_release(struct process *process, const struct event *event) {
     struct ledger *ledger = process->ledger;
     void *found = NULL;

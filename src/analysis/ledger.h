@@ -59,6 +59,9 @@ void ledger_run(struct ledger *ledger, struct loan *loan);
 /* One user is done with the loan, and must not touch it again. */
 void ledger_return(struct ledger *ledger, struct loan *loan, int64_t now_ns);
 
+/* For a `share` event. */
+void ledger_share(struct process *process, const struct event *event);
+
 /* For a `free` event. */
 void ledger_release(struct process *process, const struct event *event);
 

@@ -43,6 +43,7 @@ struct process *process_new(uint32_t tag) {
         .tag = tag,
         .rank = -1,
         .span = {NEVER, INT64_MAX},
+        .sample = 1,
         .modules = g_hash_table_new_full(NULL, NULL, NULL, module_free),
         .sites = g_hash_table_new_full(NULL, NULL, NULL, site_free),
         .contexts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -139,6 +140,7 @@ static void define_process(struct process *process, const struct event *event) {
     if (process->program)
         return;
     process->pid = (int)event->process.pid;
+    process->sample = (uint32_t)CLAMP(event->process.sample, 1, UINT32_MAX);
     process->rank = (int)CLAMP(event->process.rank, -1, INT32_MAX);
     process->program = g_strdup(event->process.program);
     process->host = g_strdup(event->process.host);
@@ -274,6 +276,7 @@ static void (*const handlers[])(struct process *, const struct event *) = {
     [EVENT_RUNNING] = hang_running,
     [EVENT_WAITING] = hang_waiting,
     [EVENT_FREE] = ledger_release,
+    [EVENT_SHARE] = ledger_share,
     [EVENT_CONTEXT_ERROR] = on_context_error,
     [EVENT_UNTRACED] = on_untraced,
     [EVENT_REMARK] = on_remark,

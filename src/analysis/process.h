@@ -86,6 +86,7 @@ enum group_by {
 
 struct process {
     uint32_t tag;
+    uint32_t sample; /* one callback on a stream in so many was traced */
     int pid;
     int rank; /* negative if it has none */
     enum group_by group_by;

@@ -6,6 +6,7 @@
 #include "analysis/gate/rule.h"
 #include "analysis/history/history.h"
 #include "analysis/journal/journal.h"
+#include "tracepoints/format.h"
 
 const char *severity_name(enum severity severity) {
     return severity == SEVERITY_ERROR ? "error" : "warning";
@@ -191,6 +192,7 @@ static void add_process(struct result *result, const struct process *process) {
     struct process_summary summary = {
         .pid = process->pid,
         .rank = process->rank,
+        .sample = process->sample,
         .program = g_strdup(process->program),
         .host = g_strdup(process->host),
         .ending = process->ending,
@@ -205,6 +207,8 @@ static void add_process(struct result *result, const struct process *process) {
         if (!used || !add_site(result, process, site))
             continue;
         summary.registered += site->tally.registered;
+        bool thinned = site->kinds & (1U << KIND_HOST_FUNCTION | 1U << KIND_STREAM_CALLBACK);
+        summary.estimated += site->tally.registered * (thinned ? process->sample : 1);
         summary.rejected += site->tally.rejected;
         summary.fired += site->tally.fired;
     }

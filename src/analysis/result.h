@@ -64,6 +64,8 @@ struct process_summary {
     enum ending ending;
     int signal;
     uint64_t registered, rejected, fired;
+    uint32_t sample;
+    uint64_t estimated; /* registrations, with those that sampling left out */
 };
 
 /* What one line of a suppression file hid. */

@@ -50,10 +50,30 @@ static void explain_emptiness(struct result *result) {
                               "session enabled 'cbtrace:*'.");
 }
 
+static void explain_sampling(struct result *result) {
+    uint64_t estimated = 0;
+    uint32_t sample = 1;
+    for (guint i = 0; i < result->processes->len; i++) {
+        const struct process_summary *process =
+            &g_array_index(result->processes, struct process_summary, i);
+        estimated += process->estimated;
+        sample = MAX(sample, process->sample);
+    }
+    g_autofree char *note = g_strdup_printf("Sampled: one callback in %u was traced, and counts "
+                                            "and bytes are of those alone. An estimate "
+                                            "of all registrations is %" G_GUINT64_FORMAT
+                                            ". A callback that was left out can hang or block "
+                                            "others unseen, so latency is not split.",
+                                            sample, estimated);
+    if (sample > 1)
+        result_note(result, note);
+}
+
 void result_finish(struct result *result) {
     for (guint i = result->findings->len; i--;)
         if (((const struct finding *)result->findings->pdata[i])->unselected)
             g_ptr_array_remove_index(result->findings, i);
+    explain_sampling(result);
     if (result->last_ns > result->first_ns)
         result->duration_ns = (uint64_t)result->last_ns - (uint64_t)result->first_ns;
     for (guint i = 0; i < result->findings->len; i++)

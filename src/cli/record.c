@@ -139,9 +139,13 @@ static int bad_usage(const char *problem, const char *option) {
 int command_record(int argc, char **argv) {
     static const char *const gpu_waits[] = {"off", "sample", "all", NULL};
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"gpu-wait", required_argument, NULL, 'G'},
-        {"no-heap", no_argument, NULL, 'H'},      {"relay", required_argument, NULL, 'R'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"output", required_argument, NULL, 'o'},
+        {"gpu-wait", required_argument, NULL, 'G'},
+        {"no-heap", no_argument, NULL, 'H'},
+        {"relay", required_argument, NULL, 'R'},
+        {"sample", required_argument, NULL, 'S'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     const char *output = NULL, *url = NULL;
     struct tracing tracing = {.watch_heap = true, .gpu_wait = "sample"};
@@ -161,6 +165,13 @@ int command_record(int argc, char **argv) {
                                 suggest(bare ? "" : optarg, "off sample all"));
             tracing.gpu_wait = optarg;
             break;
+        case 'S': {
+            guint64 sample;
+            if (bare || !g_ascii_string_to_unsigned(optarg, 10, 1, UINT32_MAX, &sample, NULL))
+                return bad_usage("a whole number from 1 up must follow", "--sample");
+            tracing.sample = (unsigned)sample;
+            break;
+        }
         case 'R':
             if (bare)
                 return bad_usage(RELAY_SYNTAX " must follow", "--relay");

@@ -90,7 +90,7 @@ static inline void *note(void *block, size_t size) {
 static inline uint64_t forget(const void *block) {
     _Atomic uint64_t *slot = &heap_tables.slots[heap_slot((uintptr_t)block)];
     uint64_t held = LOAD(*slot);
-    if ((uint32_t)held != heap_tag((uintptr_t)block))
+    if (!heap_slot_has(held, heap_tag((uintptr_t)block)))
         return 0;
     STORE(*slot, 0);
     return held;

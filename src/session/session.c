@@ -87,6 +87,9 @@ char **session_environment(const struct session *session, const struct tracing *
     environment =
         g_environ_setenv(environment, HEAP_VARIABLE, tracing->watch_heap ? "1" : "0", TRUE);
     environment = g_environ_setenv(environment, GPU_WAIT_VARIABLE, tracing->gpu_wait, TRUE);
+    g_autofree char *sample = g_strdup_printf("%u", tracing->sample);
+    environment = tracing->sample > 1 ? g_environ_setenv(environment, SAMPLE_VARIABLE, sample, TRUE)
+                                      : g_environ_unsetenv(environment, SAMPLE_VARIABLE);
     return g_environ_setenv(environment, NOTICES_VARIABLE, session->notices, TRUE);
 }
 

@@ -9,6 +9,7 @@
 /* What the traced processes are asked to measure. */
 struct tracing {
     bool watch_heap;
+    unsigned sample;      /* one callback in so many is traced; 0 means all */
     const char *gpu_wait; /* a value of GPU_WAIT_VARIABLE */
 };
 

@@ -4,7 +4,7 @@ add_library(tracer MODULE
   attach.c context.c context_calls.c driver.c firing.c intern.c lttng_io.c lttng_life.c module.c monitor.c
   patch.c pending.c process.c registration.c runtime.c site.c stack.c thread.c untraced.c unwind.c
   backlog.c cpu_time.c descriptors.c forbidden.c hang.c imports.c registrant.c heap/search.c heap/watch.c
-  remark.c python/bindings.c python/callable.c python/frames.c python/gil.c python/interpreter.c
+  remark.c thinning.c python/bindings.c python/callable.c python/frames.c python/gil.c python/interpreter.c
   python/lines.c python/objects.c python/peek.c
   marker/gpu_clock.c marker/markers.c marker/sampling.c
   graph/capture.c graph/copy.c graph/executable.c graph/executable_calls.c graph/graph.c graph/graph_calls.c
@@ -20,3 +20,10 @@ set_target_properties(tracer PROPERTIES
 target_link_libraries(tracer PRIVATE PkgConfig::LTTNG_UST Threads::Threads)
 target_link_options(tracer PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,now LINKER:-z,nodelete)
+
+# A registration passes through a dozen small files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_optimise_across_files LANGUAGES C)
+if(can_optimise_across_files AND NOT CBTRACE_SANITIZE)
+  set_target_properties(tracer PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()

@@ -13,6 +13,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct context *_Atomic newest;
+_Atomic unsigned streams_destroyed;
 
 struct context *contexts(void) {
     return newest;
@@ -56,19 +57,25 @@ static struct context *add(void *handle) {
     return context;
 }
 
-struct context *context_of_stream(struct context **last, void *stream) {
+struct context *context_of_stream(struct context_cache *cache, void *stream) {
+    uint64_t mixed = (uintptr_t)stream * 0x9e3779b97f4a7c15U;
+    struct known_stream *known = &cache->streams[(mixed >> 40) % CONTEXT_CACHE_SIZE];
+    struct context *context = known->context && !known->context->ended ? known->context : NULL;
+    bool is_default = stream == STREAM_LEGACY || stream == STREAM_PER_THREAD;
+    unsigned destroyed = streams_destroyed;
+    if (context && !is_default && known->stream == stream && known->destroyed == destroyed)
+        return context;
+
     void *handle = NULL;
     /* Asking the legacy stream would break the capture of any blocking stream. */
-    bool is_default = stream == STREAM_LEGACY || stream == STREAM_PER_THREAD;
     int result =
         is_default ? driver.cuCtxGetCurrent(&handle) : driver.cuStreamGetCtx(stream, &handle);
     if (result != 0 || !handle)
         return NULL;
-    if (!*last || (*last)->facts.handle != handle || (*last)->ended) {
-        struct context *known = find(handle);
-        *last = known ? known : add(handle);
-    }
-    return *last;
+    if (!context || context->facts.handle != handle)
+        context = find(handle);
+    *known = (struct known_stream){stream, context ? context : add(handle), destroyed};
+    return known->context;
 }
 
 void context_visit(struct context *context, void (*work)(struct context *)) {

@@ -22,8 +22,22 @@ struct context {
     } backlog[CONTEXT_SHARDS];
 };
 
-/* The stream's context, or NULL. `last` is the thread's memory of the one before. */
-struct context *context_of_stream(struct context **last, void *stream);
+#define CONTEXT_CACHE_SIZE 8
+
+/* One thread's memory of the streams it has used. */
+struct context_cache {
+    struct known_stream {
+        void *stream;
+        struct context *context;
+        unsigned destroyed; /* streams_destroyed at the time */
+    } streams[CONTEXT_CACHE_SIZE];
+};
+
+/* Grows before each cuStreamDestroy, after which a handle may mean another stream. */
+extern _Atomic unsigned streams_destroyed;
+
+/* The stream's context, or NULL. */
+struct context *context_of_stream(struct context_cache *cache, void *stream);
 
 /* Newest first, ended ones too. */
 struct context *contexts(void);

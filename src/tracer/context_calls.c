@@ -19,6 +19,11 @@ int on_synchronize(struct thread *thread, struct call *call) {
     return result;
 }
 
+int on_stream_destroy(struct thread *thread, struct call *call) {
+    streams_destroyed++;
+    return on_synchronize(thread, call);
+}
+
 /* Which contexts a call may destroy: the one with this handle, or else those of this device. */
 struct target {
     void *handle;

@@ -8,10 +8,10 @@
 typedef int handler(struct thread *thread, struct call *call);
 
 handler on_host_function, on_stream_callback, on_runtime_host_function, on_runtime_stream_callback;
-handler on_init, on_synchronize;
+handler on_init, on_synchronize, on_stream_destroy;
 handler on_context_destroy, on_green_context_destroy, on_primary_reset, on_primary_release;
 handler on_graph_create, on_graph_clone, on_graph_destroy;
-handler on_capture_begin, on_recapture_begin, on_capture_end;
+handler on_capture_begin, on_capture_into, on_recapture_begin, on_capture_end;
 handler on_add_host_node, on_add_child_node, on_add_node;
 handler on_set_host_node, on_set_node, on_node_destroy;
 handler on_instantiate, on_update, on_update_host_node, on_update_child_node, on_update_node;

@@ -37,6 +37,7 @@
     PLAIN(ROW, DRIVER, cuGraphDestroy, cuGraphDestroy, 0, on_graph_destroy) \
     WITH_PTSZ(ROW, DRIVER, cuStreamBeginCapture, cuStreamBeginCapture, 0, on_capture_begin) \
     WITH_PTSZ(ROW, DRIVER, cuStreamBeginCapture_v2, cuStreamBeginCapture, 10010, on_capture_begin) \
+    WITH_PTSZ(ROW, DRIVER, cuStreamBeginCaptureToGraph, cuStreamBeginCaptureToGraph, 0, on_capture_into) \
     WITH_PTSZ(ROW, DRIVER, cuStreamBeginRecaptureToGraph, cuStreamBeginRecaptureToGraph, 0, on_recapture_begin) \
     WITH_PTSZ(ROW, DRIVER, cuStreamEndCapture, cuStreamEndCapture, 0, on_capture_end) \
     \
@@ -89,6 +90,7 @@
     PLAIN(ROW, DRIVER, cuModuleUnload, cuModuleUnload, 0, on_synchronize) \
     PLAIN(ROW, DRIVER, cuLibraryUnload, cuLibraryUnload, 0, on_synchronize) \
     \
+    PLAIN(ROW, DRIVER, cuStreamDestroy_v2, cuStreamDestroy, 4000, on_stream_destroy) \
     PLAIN(ROW, DRIVER, cuCtxDestroy, cuCtxDestroy, 0, on_context_destroy) \
     PLAIN(ROW, DRIVER, cuCtxDestroy_v2, cuCtxDestroy, 4000, on_context_destroy) \
     PLAIN(ROW, DRIVER, cuCtxDetach, cuCtxDetach, 0, on_context_destroy) \

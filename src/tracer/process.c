@@ -11,6 +11,7 @@
 #include "tracer/python/lines.h"
 #include "tracer/remark.h"
 #include "tracer/site.h"
+#include "tracer/thinning.h"
 #include "tracer/untraced.h"
 #include <limits.h>
 #include <pthread.h>
@@ -31,6 +32,8 @@ static void in_child(void) {
 void process_start(struct preload *preload) {
     the_preload = preload;
     facts.pid = getpid();
+    thinning_configure();
+    facts.sample = thinning_period;
     facts.rank = rank_from_environment();
     if (getrandom(&process_tag, sizeof process_tag, GRND_NONBLOCK) != sizeof process_tag)
         process_tag = (uint32_t)clock_now() ^ (uint32_t)facts.pid << 10;

@@ -6,6 +6,7 @@
 #include "tracer/context.h"
 #include "tracer/firing.h"
 #include "tracer/graph/capture.h"
+#include "tracer/heap/watch.h"
 #include "tracer/registrant.h"
 #include "tracer/untraced.h"
 #include <string.h>
@@ -31,15 +32,19 @@ static bool is_adapted(const struct call *call, const struct stack *stack) {
     return true;
 }
 
+static struct host_parameters own_callback(const struct call *own, const struct stack *stack,
+                                           enum callback_kind kind) {
+    bool adapted = kind == KIND_STREAM_CALLBACK && is_adapted(own, stack);
+    const uintptr_t *pair = adapted ? (const uintptr_t *)own->arg[2] : &own->arg[1];
+    return (struct host_parameters){(void *)pair[0], (void *)pair[1]};
+}
+
 /* `own` is the call as the program made it, or as near to that as we were. `pending` may be NULL.
  */
 static struct registration_facts describe(struct thread *thread, const struct call *own,
                                           enum callback_kind kind, const struct pending *pending) {
     const struct stack *stack = thread_enter(thread, own);
-    const uintptr_t *pair = &own->arg[1];
-    if (kind == KIND_STREAM_CALLBACK && is_adapted(own, stack))
-        pair = (const uintptr_t *)own->arg[2];
-    struct host_parameters callback = {(void *)pair[0], (void *)pair[1]};
+    struct host_parameters callback = own_callback(own, stack, kind);
     struct registration_facts facts = registrant_identify(thread, stack, kind, callback, pending);
     facts.stream = kind == KIND_HOST_NODE ? NULL : call_stream(own, 0);
     facts.context = pending && pending->context ? pending->context->facts.id : UNKNOWN_ID;
@@ -84,16 +89,31 @@ static int forward_wrapped(struct thread *thread, struct call *call, struct pend
     return result;
 }
 
+static int forward_dropped(struct thread *thread, struct call *call, const struct call *own,
+                           enum callback_kind kind) {
+    bool may_be_adapted = kind == KIND_STREAM_CALLBACK && own == call;
+    heap_lend(
+        own_callback(own, may_be_adapted ? stack_of(&thread->stacks, own) : NULL, kind).user_data);
+    return call_forward(call);
+}
+
 static int at_driver(struct thread *thread, struct call *call, enum callback_kind kind) {
     const struct call *own = call;
     if (thread->runtime_call) {
         thread->runtime_call->reached_driver = true;
         own = thread->runtime_call->call;
     }
+    /* Host nodes are all traced: one that was left out could fire for ever unseen. */
+    bool dropped = thinning_drops(&thread->thinning);
+    if (dropped && !captures_open)
+        return forward_dropped(thread, call, own, kind);
+
     void *stream = call_stream(call, 0);
     int status = CAPTURE_NONE;
     bool answered = driver.cuStreamIsCapturing(stream, &status) == 0;
     bool capturing = answered && status != CAPTURE_NONE;
+    if (dropped && !capturing)
+        return forward_dropped(thread, call, own, kind);
     /* A trampoline would hide a null function from the driver's check. */
     if (!call->arg[1] || (capturing && kind == KIND_STREAM_CALLBACK))
         return forward_bare(thread, call, own, kind);
@@ -107,7 +127,7 @@ static int at_driver(struct thread *thread, struct call *call, enum callback_kin
     }
     pending->function = (void *)call->arg[1];
     pending->argument = (void *)call->arg[2];
-    pending->context = context_of_stream(&thread->context, stream);
+    pending->context = context_of_stream(&thread->contexts, stream);
     pending->facts = describe(thread, own, kind, pending);
     pending->since = thread->calling_since;
     atomic_store_explicit(&pending->waiting_id, pending->facts.id, memory_order_release);
@@ -119,10 +139,14 @@ static int at_runtime(struct thread *thread, struct call *call, enum callback_ki
     thread->runtime_call = &this;
     int result = call_forward(call);
     thread->runtime_call = outer;
-    if (!this.reached_driver && result != 0)
-        record_refusal(thread, call, kind, result);
-    else if (!this.reached_driver)
+    if (this.reached_driver)
+        return result;
+    if (result == 0)
         untraced_count(UNTRACED_BYPASSED);
+    else if (thinning_drops(&thread->thinning))
+        heap_lend((void *)call->arg[2]);
+    else
+        record_refusal(thread, call, kind, result);
     return result;
 }
 

@@ -43,6 +43,7 @@ struct thread *thread_create(void) {
     thread->tid = gettid();
     thread->shard = created++;
     thread->marker_sampler.random = thread->shard;
+    thread->thinning.random = ((uint64_t)thread->shard << 32 | process_tag) * 0x9e3779b97f4a7c15U;
     pthread_getcpuclockid(pthread_self(), &thread->cpu_clock);
     pthread_mutex_lock(&lock);
     thread->next = threads;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tracer/clock.h"
+#include "tracer/context.h"
 #include "tracer/cpu_time.h"
 #include "tracer/handlers.h"
 #include "tracer/marker/sampling.h"
@@ -12,6 +13,7 @@
 #include "tracer/python/interpreter.h"
 #include "tracer/site.h"
 #include "tracer/stack.h"
+#include "tracer/thinning.h"
 
 /* The innermost handler that is running. */
 struct wrapping {
@@ -46,13 +48,14 @@ struct thread {
         bool took_gil;
         uint64_t gil_wait;
     } run; /* what the running callback has done */
+    struct thinning thinning;
     struct cpu_sampler cpu_sampler;
     struct marker_sampler marker_sampler;
     unsigned shard; /* spreads threads over shared counters */
     struct wrapping wrapping;
     struct runtime_call *runtime_call; /* the shared runtime's function that we are inside */
     uint64_t next_id;
-    struct context *context; /* the last one used */
+    struct context_cache contexts;
     struct pending_cache spare;
     struct stack_cache stacks;
     struct site_cache sites;

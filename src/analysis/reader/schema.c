@@ -11,7 +11,8 @@
 
 static const struct event_schema schemas[] = {
     EVENT(process, EVENT_PROCESS, FIELD(format, process.format), FIELD(pid, process.pid),
-          FIELD(program, process.program), FIELD(host, process.host), FIELD(rank, process.rank)),
+          FIELD(program, process.program), FIELD(host, process.host), FIELD(rank, process.rank),
+          FIELD(sample, process.sample)),
     EVENT(module, EVENT_MODULE, FIELD(module, module.id), FIELD(path, module.path),
           FIELD(build_id, module.build_id)),
     EVENT(site, EVENT_SITE, FIELD(site, site.id), FIELD(api, site.api),
@@ -57,6 +58,7 @@ static const struct event_schema schemas[] = {
     EVENT(gil, EVENT_GIL, FIELD(id, gil.id), FIELD(wait_ns, gil.wait_ns)),
     EVENT(returned, EVENT_RETURNED, FIELD(thread, callback.thread)),
     EVENT(free, EVENT_FREE, FIELD(block, free.block), FIELD(site, free.site)),
+    EVENT(share, EVENT_SHARE, FIELD(block, free.block)),
     EVENT(context_error, EVENT_CONTEXT_ERROR, FIELD(context, context.id),
           FIELD(status, context.status)),
     EVENT(untraced, EVENT_UNTRACED, FIELD(reason, untraced.reason), FIELD(count, untraced.count)),

@@ -12,6 +12,8 @@ static void fill_process(json_object *object, const struct process_summary *proc
     put_text(object, "program", process->program);
     put_text(object, "host", process->host);
     put_measured(object, "rank", process->rank >= 0, process->rank);
+    put_count(object, "sample", process->sample);
+    put_measured(object, "estimated_registered", process->sample > 1, process->estimated);
     put_text(object, "ended", ending_name(process->ending));
     put_unless_zero(object, "signal", process->signal);
     put_count(object, "registered", process->registered);

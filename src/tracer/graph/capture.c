@@ -12,6 +12,7 @@ struct capture {
     uint64_t holder;
 };
 
+_Atomic int captures_open;
 static struct handle_map captures;
 
 struct progress {
@@ -55,9 +56,17 @@ static struct capture *take_capture(void *key) {
     return capture;
 }
 
+/* (stream, graph, ...) */
+int on_capture_into(struct thread *thread, struct call *call) {
+    (void)thread;
+    int result = call_forward(call);
+    captures_open += result == 0;
+    return result;
+}
+
 /* (stream, mode) */
 int on_capture_begin(struct thread *thread, struct call *call) {
-    int result = call_forward(call);
+    int result = on_capture_into(thread, call);
     void *handle = result == 0 ? progress_of(call_stream(call, 0)).graph : NULL;
     if (!handle)
         return result;
@@ -77,9 +86,12 @@ int on_capture_begin(struct thread *thread, struct call *call) {
 
 /* (stream, graph out) */
 int on_capture_end(struct thread *thread, struct call *call) {
+    void *stream = call_stream(call, 0);
+    bool was_capturing = driver_is_capturing(stream);
     int result = call_forward(call);
-    if (result != 0 && driver_is_capturing(call_stream(call, 0)))
+    if (!was_capturing || (result != 0 && driver_is_capturing(stream)))
         return result;
+    captures_open--;
     graphs_lock();
     struct capture *capture = take_capture(key_of(thread, call));
     struct graph *graph = capture ? graph_find(capture->graph) : NULL;
@@ -93,14 +105,13 @@ int on_capture_end(struct thread *thread, struct call *call) {
 /* (stream, mode, graph, ...). The graph's user objects are released first. Its host nodes are then
  * captured again under their old handles, and compared with what the program itself had passed. */
 int on_recapture_begin(struct thread *thread, struct call *call) {
-    (void)thread;
     graphs_lock();
     struct graph *graph = graph_find((void *)call->arg[2]);
     if (graph)
         holds_announce(&graph->holds, false);
     graphs_unlock();
 
-    int result = call_forward(call);
+    int result = on_capture_into(thread, call);
     graphs_lock();
     graph = graph_find((void *)call->arg[2]);
     if (graph && result == 0)

@@ -85,7 +85,7 @@ static struct launch *begin_launch(struct thread *thread, struct executable *exe
     struct launch *launch = driver_is_capturing(stream) ? NULL : calloc(1, sizeof *launch);
     if (!launch)
         return NULL;
-    struct context *context = context_of_stream(&thread->context, stream);
+    struct context *context = context_of_stream(&thread->contexts, stream);
     context_count(context, thread->shard, 1);
     launch->context = context;
     launch->where = (struct registration_facts){.stream = stream,

@@ -53,6 +53,13 @@ static inline size_t heap_slot(uintptr_t address) {
     return ((address >> 5) + (address >> 26) * 0x9e3779b1U) % HEAP_SLOTS;
 }
 
+/* In a slot: a registration that sampling left out has had the block. */
+#define HEAP_LENT 2U
+
+static inline bool heap_slot_has(uint64_t slot, uint32_t tag) {
+    return ((uint32_t)slot & ~HEAP_LENT) == tag;
+}
+
 /* With the slot, it gives the address. Never 0. */
 static inline uint32_t heap_tag(uintptr_t address) {
     return (uint32_t)(address >> 26 << 5 | (address & 0x10) | 1);

@@ -17,6 +17,7 @@
 struct watch {
     _Alignas(32) _Atomic uintptr_t start;
     _Atomic uint32_t block;
+    _Atomic bool known_shared;
     /* While this record has this id, the callback has not run. NULL: it may run at any time. */
     const struct pending *_Atomic waiting;
     _Atomic uint64_t waiting_id;
@@ -64,6 +65,7 @@ static enum heap_class follow(struct registration_facts *facts, const struct pen
     if (!watch)
         return HEAP_WATCH_FULL;
     STORE(watch->waiting, known ? NULL : waiting);
+    STORE(watch->known_shared, known || block.lent);
     if (!known) {
         STORE(watch->waiting_id, facts->id);
         STORE(watch->block, (uint32_t)facts->id);
@@ -72,12 +74,29 @@ static enum heap_class follow(struct registration_facts *facts, const struct pen
     facts->block = LOAD(watch->block);
     facts->block_size = block.size;
     facts->block_offset = (uint32_t)(pointer - block.start);
-    return known ? HEAP_SHARED_BLOCK : HEAP_BLOCK;
+    return known || block.lent ? HEAP_SHARED_BLOCK : HEAP_BLOCK;
 }
 
 void heap_follow(struct registration_facts *facts, const struct pending *waiting,
                  const void *frame) {
     facts->heap = follow(facts, waiting, (uintptr_t)frame);
+}
+
+void heap_lend(const void *user_data) {
+    const struct heap *heap = &the_preload->heap;
+    uintptr_t pointer = (uintptr_t)user_data;
+    if (pointer < LOWEST_ADDRESS || pointer >> 63 || heap->mode != HEAP_ON || !watches)
+        return;
+    struct block block = heap_search(heap->tables, pointer);
+    _Atomic uint64_t *slot = &heap->tables->slots[heap_slot(block.start)];
+    uint64_t plain = (uint64_t)block.size << 32 | heap_tag(block.start);
+    if (block.start && !block.lent)
+        atomic_compare_exchange_strong(slot, &plain, plain | HEAP_LENT);
+    struct watch *watch = find(block.start ? block.start : pointer);
+    if (watch && !LOAD(watch->known_shared)) {
+        STORE(watch->known_shared, true);
+        lttng_ust_tracepoint(cbtrace, share, LOAD(watch->block));
+    }
 }
 
 /* The stack is taken only if the callback may still run, when this free could be the bug. It has

@@ -9,6 +9,9 @@
 void heap_follow(struct registration_facts *facts, const struct pending *waiting,
                  const void *frame);
 
+/* For a registration that sampling leaves out: its block must not look used just once. */
+void heap_lend(const void *user_data);
+
 /* Turns the watch on while its events are recorded, and off otherwise. One thread at a time. */
 void heap_adjust(void);
 

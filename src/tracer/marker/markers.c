@@ -5,6 +5,7 @@
 #include "tracer/clock.h"
 #include "tracer/context.h"
 #include "tracer/driver.h"
+#include "tracer/thinning.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,6 +23,9 @@ enum marker_mode marker_mode;
 
 void markers_configure(void) {
     const char *wish = secure_getenv(GPU_WAIT_VARIABLE);
+    /* What is left of a latency cannot be split without knowing every callback that ran. */
+    if (thinning_period > 1)
+        return;
     if (wish && strcmp(wish, "sample") == 0)
         marker_mode = MARKERS_SAMPLE;
     else if (wish && strcmp(wish, "all") == 0)

@@ -1,0 +1,24 @@
+/* `--sample N`: chooses one stream registration in N to be traced. Each is chosen by itself, at
+ * random, so no period of the program can fall in step. A `struct thinning` belongs to one thread.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct thinning {
+    uint64_t random;
+};
+
+/* 1 when all are traced. Set before any handler runs. */
+extern uint32_t thinning_period;
+
+/* Reads it from the environment. Call it once, at the start. */
+void thinning_configure(void);
+
+static inline bool thinning_drops(struct thinning *thinning) {
+    if (thinning_period == 1)
+        return false;
+    thinning->random = thinning->random * 6364136223846793005U + 1442695040888963407U;
+    return (thinning->random >> 32) * thinning_period >> 32 != 0;
+}
