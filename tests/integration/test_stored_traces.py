@@ -1,0 +1,50 @@
+"""A trace of every format still opens, whole, and its JSON report has lost no key.
+
+Each archive in tests/traces holds a `trace` and the `report.json` that its own release made of it.
+Never change one. The programs are gone, so the names come from the trace's folder.
+"""
+
+import json
+import re
+
+import pytest
+from harness import ROOT, report_of, run
+
+ARCHIVES = sorted((ROOT / "tests/traces").glob("format-*.tar.xz"))
+
+
+def key_paths(value, path=""):
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield f"{path}.{key}"
+            yield from key_paths(member, f"{path}.{key}")
+    elif isinstance(value, list):
+        for member in value:
+            yield from key_paths(member, path)
+
+
+def facts(report):
+    def listed(name, *keys):
+        return sorted(str([entry[key] for key in keys]) for entry in report[name])
+
+    return {
+        "totals": [report["totals"][key] for key in ("registered", "rejected", "fired")],
+        "lost": report["events_lost"],
+        "rows": listed("callbacks", "function", "site", "api", "registered", "fired"),
+        "findings": listed("findings", "kind", "severity", "function", "site", "count", "bytes"),
+        "latencies": sorted(r["latency_ns"]["max"] for r in report["callbacks"] if r["latency_ns"]),
+    }
+
+
+def test_every_format_has_a_stored_trace():
+    newest = int(re.search(r"TRACE_FORMAT (\d+)", (ROOT / "tracepoints/format.h").read_text())[1])
+    assert {a.name for a in ARCHIVES} == {f"format-{n}.tar.xz" for n in range(1, newest + 1)}
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda archive: archive.name)
+def test_it_reports_as_its_own_release_did(archive, tmp_path):
+    assert run("tar", "-xf", archive, "-C", tmp_path).returncode == 0
+    then, now = json.loads((tmp_path / "report.json").read_text()), report_of(tmp_path / "trace")
+    assert len(then["findings"]) >= 10
+    assert facts(now) == facts(then)
+    assert set(key_paths(then)) <= set(key_paths(now))
