@@ -13,8 +13,8 @@
 #define STATUS_OWN_FAILURE 125
 
 static const char usage[] =
-    "Usage: cbtrace record [-o DIR] [--gpu-wait off|sample|all] [--no-heap] [--relay URL]\n"
-    "                      -- PROGRAM [ARG...]\n\n"
+    "Usage: cbtrace record [-o DIR] [--gpu-wait off|sample|all] [--sample N] [--no-heap]\n"
+    "                      [--relay URL] -- PROGRAM [ARG...]\n\n"
     "Runs PROGRAM, records the CUDA host callbacks of it and its descendants, and prints a short\n"
     "report on standard error. Exits as PROGRAM did.\n\n"
     "  -o, --output DIR   a new or empty folder for the trace\n"
@@ -24,6 +24,7 @@ static const char usage[] =
     "                     " RELAY_SYNTAX "\n"
     "  --gpu-wait WHICH   the callbacks whose wait for the GPU is measured: off, sample (the\n"
     "                     default: at most 100 a second) or all\n"
+    "  --sample N         trace only one callback in N, chosen at random\n"
     "  --no-heap          do not follow each user_data from its allocation to its release\n\n"
     "Example: cbtrace record -o my-trace -- ./app --batch 8\n";
 
