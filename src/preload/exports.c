@@ -47,7 +47,8 @@ static const struct {
 
 entry_point *export_leading_to(const struct hook *hook, const void *real) {
     for (size_t i = 0; i < sizeof exports / sizeof *exports; i++)
-        if (exports[i].hook == hook->index && route_global(exports[i].import) == real)
+        if (exports[i].hook == hook->index && route_global(exports[i].import) == real &&
+            route_all_lead_to(exports[i].import, real))
             return exports[i].function;
     return NULL;
 }

@@ -6,13 +6,18 @@
 #include "preload/linker.h"
 #include "process/notice.h"
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define OWN_SONAME "libcbtrace.so"
+#define WAIT_PAGE "/lttng-ust-wait-8"
 #define TRACER_FILE "cbtrace/libcbtrace-tracer.so"
 
 static const struct tracer *_Atomic loaded;
@@ -40,6 +45,24 @@ static void *guard_import(const char *name, void *real) {
     return hook_for_symbol(name) ? real : guard_for(name, real);
 }
 
+static void make_page(const char *name, mode_t mode) {
+    int file = shm_open(name, O_RDWR | O_CREAT | O_EXCL, mode);
+    if (file < 0)
+        return;
+    if (ftruncate(file, getpagesize()) != 0 || fchmod(file, mode) != 0)
+        shm_unlink(name);
+    close(file);
+}
+
+/* On these LTTng waits for a daemon. If they are missing it forks the program to make them, which
+ * runs the program's fork handlers and sends it a SIGCHLD. */
+static void make_wait_pages(void) {
+    char own[64];
+    snprintf(own, sizeof own, WAIT_PAGE "-%u", getuid());
+    make_page(WAIT_PAGE, 0666);
+    make_page(own, 0640);
+}
+
 static const struct tracer *load(void) {
     Dl_info info;
     struct link_map *self;
@@ -48,6 +71,9 @@ static const struct tracer *load(void) {
         dlopen(OWN_SONAME, RTLD_LAZY | RTLD_NOLOAD) != self)
         return NULL;
 
+    make_wait_pages();
+    /* The tracer keeps pointers into the driver. */
+    dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     char *path = tracer_path(self);
     void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
     free(path);

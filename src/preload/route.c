@@ -101,3 +101,10 @@ entry_point *route_find(struct import *import, const void *caller) {
         remember(import, &module, real, unloads);
     return real;
 }
+
+bool route_all_lead_to(const struct import *import, const void *real) {
+    for (const struct route *route = import->routes; route; route = route->next)
+        if (route->unloads == preload.unloads && (const void *)route->real != real)
+            return false;
+    return true;
+}

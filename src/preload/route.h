@@ -16,3 +16,6 @@ entry_point *route_find(struct import *import, const void *caller);
 
 /* The definition in the global scope, which every caller gets; else NULL. Makes dl calls. */
 void *route_global(const struct import *import);
+
+/* False if some module's calls go elsewhere, such as to a stub of its own that asks for `real`. */
+bool route_all_lead_to(const struct import *import, const void *real);

@@ -1,6 +1,14 @@
 #include "process/loaded.h"
 
+#include "process/fork_gate.h"
 #include <string.h>
+
+static int iterate(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data) {
+    fork_gate_enter();
+    int result = dl_iterate_phdr(visit, data);
+    fork_gate_leave();
+    return result;
+}
 
 struct walk {
     bool (*visit)(const struct loaded *, void *);
@@ -33,7 +41,7 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *data) {
 
 bool loaded_each(bool (*visit)(const struct loaded *, void *), void *data) {
     struct walk walk = {visit, data, 0};
-    return dl_iterate_phdr(visit_module, &walk) != 0;
+    return iterate(visit_module, &walk) != 0;
 }
 
 struct search {
@@ -74,7 +82,7 @@ static int read_changes(struct dl_phdr_info *info, size_t size, void *changes) {
 
 struct loaded_changes loaded_changes(void) {
     struct loaded_changes changes = {0};
-    dl_iterate_phdr(read_changes, &changes);
+    iterate(read_changes, &changes);
     return changes;
 }
 

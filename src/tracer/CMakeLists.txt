@@ -10,7 +10,7 @@ add_library(tracer MODULE
   graph/capture.c graph/copy.c graph/executable.c graph/executable_calls.c graph/graph.c graph/graph_calls.c
   graph/handle_map.c graph/holds.c graph/host_node.c graph/launch.c graph/node_calls.c
   graph/survey.c graph/swap.c graph/user_object.c
-  ../process/loaded.c ../process/loaded_symbol.c ../process/notice.c
+  ../process/fork_gate.c ../process/loaded.c ../process/loaded_symbol.c ../process/notice.c
   ${PROJECT_SOURCE_DIR}/tracepoints/provider.c)
 set_target_properties(tracer PROPERTIES
   OUTPUT_NAME cbtrace-tracer

@@ -76,6 +76,8 @@ app(revision-1 revisions.c LINK sim_cuda OPTIONS -O0 -DREVISION=1)
 app(revision-2 revisions.c LINK sim_cuda OPTIONS -O0 -DREVISION=2)
 
 app(sampled sampled.c LINK sim_cuda sim_cudart OPTIONS -fno-builtin)
+app(hazards hazards.c)
+app(hazards-stub hazards.c MODULE OPTIONS -DSTUB -fno-inline)
 app(plugin-host plugin_host.c)
 app(plugin-13 plugin.c MODULE LINK sim_cudart OPTIONS -DPLUGIN=from_13)
 app(plugin-12 plugin.c MODULE LINK sim_cudart12 OPTIONS -DPLUGIN=from_12)

@@ -32,7 +32,7 @@ def test_lookups_errors_runpath_and_threads_are_as_without_it():
 
 @pytest.mark.parametrize("build", ["callbacks", "callbacks-O0"])  # the latter lies at low addresses
 def test_with_no_daemon_the_program_just_runs(tmp_path, build):
-    ran = run(APPS / build, "threads", env={"LD_PRELOAD": PRELOAD, "LTTNG_HOME": tmp_path})
+    ran = run(APPS / build, "threads", env=preloaded_idle(tmp_path))
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, "", "")
 
 
@@ -128,3 +128,29 @@ def test_the_aarch64_build_under_qemu(tmp_path):
     assert (ran.returncode, ran.stdout) == (0, "800\n0\n" * 3 + "intact\n"), ran.stderr
     ran = run(*emulate, cross / "tests/apps/guard-forwards")
     assert (ran.returncode, ran.stdout) == (0, "forwarded\n"), ran.stderr
+
+
+def preloaded_idle(tmp_path):
+    return {"LD_PRELOAD": PRELOAD, "LTTNG_HOME": tmp_path}
+
+
+def test_a_stub_that_loads_the_driver_is_not_led_back_to_itself(tmp_path):
+    ran = run(APPS / "plugin-host", APPS / "hazards-stub.so", env=preloaded_idle(tmp_path))
+    assert (ran.returncode, ran.stderr) == (0, "")
+
+
+@unsanitized
+def test_a_child_forked_during_our_lookups_can_still_load_libraries(tmp_path):
+    ran = run(APPS / "hazards", "fork-beside-lookups", env=preloaded_idle(tmp_path))
+    assert (ran.returncode, ran.stderr) == (0, "")
+
+
+def test_loading_lttng_does_not_fork_the_program_in_a_new_container(tmp_path):
+    if run("unshare", "-rm", "mount", "-t", "tmpfs", "fresh", "/dev/shm").returncode:
+        pytest.skip("needs a mount namespace")
+    settings = [f"{name}={value}" for name, value in preloaded_idle(tmp_path).items()]
+    script = 'mount -t tmpfs fresh /dev/shm && exec env "$@"'
+    ran = run(
+        "unshare", "-rm", "sh", "-c", script, "sh", *settings, APPS / "hazards", "never-forks"
+    )
+    assert (ran.returncode, ran.stderr) == (0, "")

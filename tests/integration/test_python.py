@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -207,3 +208,9 @@ def test_the_manual_s_deadlock(python, tmp_path):
     holder = stuck["gil"]["holder"]
     for words in (stuck["function"], holder["api"], holder["site"]):
         assert f"`{words}`" in prose
+
+
+@unsanitized
+def test_generated_code_is_labelled_and_its_neighbours_may_go(record):
+    (row,) = record(Path(sys.executable), PROGRAMS / "generated_code.py").report["callbacks"]
+    assert (row["function"], row["fired"]) == ("(Python trampoline)", 2)

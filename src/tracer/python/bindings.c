@@ -9,7 +9,8 @@
 enum shape {
     SHAPE_NATIVE,
     SHAPE_TAKES_OBJECT, /* native, and its user_data is a Python object */
-    SHAPE_GENERATED,    /* in no module: a libffi closure, or compiled just in time */
+    SHAPE_OPAQUE,       /* in no module, and found to be no closure of ctypes */
+    SHAPE_GENERATED,    /* in no module: such a closure, or not yet looked at */
     SHAPE_PAIR,         /* cuda-bindings: user_data is a record of the real callback and its data */
     SHAPE_TUPLE,        /* CuPy: user_data is a tuple that starts with the callable */
     SHAPE_CALLABLE,     /* cuda-core: user_data is the callable */
@@ -36,9 +37,13 @@ bool python_is_binding(const char *path) {
            strstr(path, "/_ctypes.") || strstr(path, "/_cffi_backend.");
 }
 
+static struct known_function *place_of(struct python_state *state, const void *function) {
+    return &state->functions[((uintptr_t)function >> 4) % KNOWN_FUNCTIONS];
+}
+
 static enum shape shape_of(struct python_state *state, const struct reader *reader,
                            const void *function, const void *user_data) {
-    struct known_function *known = &state->functions[((uintptr_t)function >> 4) % KNOWN_FUNCTIONS];
+    struct known_function *known = place_of(state, function);
     unsigned unloads = the_preload->unloads;
     if (known->address == function && known->unloads == unloads)
         return known->shape;
@@ -80,6 +85,9 @@ static const void *behind_closure(struct python_state *state, const struct reade
             return peek(&state->peeker, thunk, THUNK_CALLABLE);
         }
     }
+    /* Never again: the guesses read its neighbours, which may be unmapped by then. */
+    place_of(state, code)->shape = SHAPE_OPAQUE;
+    state->peeker = (struct peeker){0};
     return NULL;
 }
 
@@ -113,6 +121,8 @@ static const void *behind_cupy(const struct reader *reader, const void *tuple) {
 static struct callee see_through(struct python_state *state, const struct reader *reader,
                                  enum shape shape, const void *function, const void *user_data) {
     switch (shape) {
+    case SHAPE_OPAQUE:
+        return through(reader, NULL, NULL);
     case SHAPE_GENERATED:
         /* Without its address, or each new closure would be a new site. */
         return through(reader, NULL, behind_closure(state, reader, function));
@@ -161,8 +171,8 @@ struct callee python_callee(struct python_state *state, const struct stack *stac
     /* The record of cuda-bindings is plain C, and is freed by its first run. */
     *python_data = shape != SHAPE_PAIR && (shape != SHAPE_NATIVE || *python_data);
     if (!python)
-        return (struct callee){shape == SHAPE_GENERATED ? NULL : function, UNKNOWN_ID,
-                               shape >= SHAPE_GENERATED};
+        return (struct callee){shape == SHAPE_GENERATED || shape == SHAPE_OPAQUE ? NULL : function,
+                               UNKNOWN_ID, shape >= SHAPE_OPAQUE};
     struct callee callee = see_through(state, &reader, shape, function, user_data);
     if (shape == SHAPE_CALLABLE && callee.trampoline && strstr(stack->api, "LaunchHostFunc"))
         return behind_launch(state, &reader, function, user_data);

@@ -1,0 +1,7 @@
+/* Keeps fork from copying the loader's lock while one of our walks holds it: the child's next
+ * dlopen would wait for ever. Both sides wait only briefly, so that no order of other locks can
+ * deadlock. Any thread may call it, also before constructors have run. The calls nest. */
+#pragma once
+
+void fork_gate_enter(void);
+void fork_gate_leave(void);
