@@ -75,7 +75,7 @@ void tell_seen_running(struct story *story, uint64_t id, uint32_t site, uint32_t
 }
 
 void tell_process(struct story *story, int pid, int rank, const char *program, const char *host) {
-    TELL(story, EVENT_PROCESS, .process = {TRACE_FORMAT, pid, program, host, rank});
+    TELL(story, EVENT_PROCESS, .process = {TRACE_FORMAT, pid, program, host, rank, 1});
 }
 
 void story_record(struct story *story, bool still_running, int signal) {

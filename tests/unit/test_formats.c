@@ -8,7 +8,7 @@
 static const struct result *hostile_result(struct story *story, GRand *random) {
     for (story->tag = 1; story->tag <= 8; story->tag++) {
         g_autofree char *name = random_text(random, 80);
-        TELL(story, EVENT_PROCESS, .process = {TRACE_FORMAT, 1, name, name});
+        TELL(story, EVENT_PROCESS, .process = {TRACE_FORMAT, 1, name, name, 0, 1});
         TELL(story, EVENT_MODULE, .module = {1, name, name});
         TELL(story, EVENT_SITE,
              .site = {.id = 1,

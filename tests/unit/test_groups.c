@@ -70,8 +70,8 @@ static void tell_random_job(struct story *story) {
     for (story->tag = 1; story->tag <= 3; story->tag++) {
         tell_process(story, (int)story->tag, story->tag > 1, "app", story->tag < 3 ? "a" : "b");
         tell_site(story, 1, 0x100, 0x1000, 0);
-        TELL(story, EVENT_CONTEXT, .context = {1, 0});
-        TELL(story, EVENT_CONTEXT, .context = {2, 1});
+        TELL(story, EVENT_CONTEXT, .context = {.id = 1, .device = 0});
+        TELL(story, EVENT_CONTEXT, .context = {.id = 2, .device = 1});
         for (uint64_t id = 1; id <= 200; id++) {
             uint64_t lane = g_rand_int_range(random, 0, 4);
             TELL(story, EVENT_REGISTER,
