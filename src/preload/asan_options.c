@@ -1,7 +1,10 @@
 /* A program built with AddressSanitizer refuses to start when any library is loaded before the
- * sanitizer's, lest that one keep calls from it. This one passes every call on. */
+ * sanitizer's, lest that one keep calls from it. This one passes every call on.
+ *
+ * And older releases guess the size of a late library's thread-local block from its address. They
+ * sometimes guess wrong for LTTng's, and crash at exit. The leak check scans such blocks anyway. */
 #include "preload/linker.h"
 
 EXPORTED const char *__asan_default_options(void) {
-    return "verify_asan_link_order=0";
+    return "verify_asan_link_order=0:intercept_tls_get_addr=0";
 }
