@@ -92,13 +92,8 @@ static char *parse(int argc, char **argv, struct request *request) {
             complaint = add_symbols(request, optarg);
         else if (flag == 'h')
             request->help = true;
-        else if (flag == ':')
-            complaint = g_strdup_printf("%s needs a value", argv[optind - 1]);
-        else if (optopt)
-            complaint = g_strdup_printf("unknown option '-%c'", optopt);
         else
-            complaint = g_strdup_printf("unknown option '%s'%s", argv[optind - 1],
-                                        suggest_option(argv[optind - 1], options).text);
+            complaint = suggest_complaint(flag, argv, options);
     }
     if (!complaint && !request->help && argc - optind != 2)
         complaint = g_strdup("name two traces, the old one first");

@@ -141,13 +141,8 @@ static char *parse(int argc, char **argv, struct request *request) {
             request->output = optarg;
         else if (flag == 'h')
             request->help = true;
-        else if (flag == ':')
-            complaint = g_strdup_printf("%s needs a value", argv[optind - 1]);
-        else if (optopt)
-            complaint = g_strdup_printf("unknown option '-%c'", optopt);
         else
-            complaint = g_strdup_printf("unknown option '%s'%s", argv[optind - 1],
-                                        suggest_option(argv[optind - 1], options).text);
+            complaint = suggest_complaint(flag, argv, options);
     }
     if (!complaint && !request->help && optind == argc)
         complaint = g_strdup("name a trace: the folder that `cbtrace record` printed");
