@@ -4,6 +4,7 @@ import re
 import signal
 
 from harness import CBTRACE, run
+from marks import needs_libc_heap
 
 
 def text_of(recording):
@@ -27,6 +28,7 @@ def test_calls_come_by_line_and_their_stacks_end_at_the_callback(record):
     assert not re.search("firing_run|call_back|start_thread|clone3", text)
 
 
+@needs_libc_heap
 def test_a_use_after_free_has_no_rate_and_graph_counts_are_explained(record):
     text = text_of(record("misuse", "double-free", status=128 + signal.SIGABRT))
     assert " memory " in text
