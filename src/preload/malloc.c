@@ -54,8 +54,11 @@ __attribute__((noinline, cold)) static void *find_family(void *_Atomic *wanted) 
     return *wanted;
 }
 
-#define NEXT(name)                                                                                 \
-    ((__typeof__(name) *)(LOAD(next_##name) ? LOAD(next_##name) : find_family(&next_##name)))
+static inline void *next_of(void *_Atomic *cache) {
+    void *next = LOAD(*cache);
+    return next ? next : find_family(cache);
+}
+#define NEXT(name) ((__typeof__(name) *)next_of(&next_##name))
 
 static inline bool is_off(void) {
     return LOAD(preload.heap.mode) == HEAP_OFF;
@@ -90,7 +93,7 @@ static inline void *note(void *block, size_t size) {
 static inline uint64_t forget(const void *block) {
     _Atomic uint64_t *slot = &heap_tables.slots[heap_slot((uintptr_t)block)];
     uint64_t held = LOAD(*slot);
-    if (!heap_slot_has(held, heap_tag((uintptr_t)block)))
+    if (__builtin_expect(!heap_slot_has(held, heap_tag((uintptr_t)block)), false))
         return 0;
     STORE(*slot, 0);
     return held;
@@ -139,13 +142,21 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size) {
     return result;
 }
 
+/* Reached by a jump, so its caller is the program, and free itself needs no frame. */
+__attribute__((noinline)) static void free_slowly(void *block) {
+    if (!is_off() && may_be_watched(block))
+        preload.heap.freeing(block, CALLER);
+    NEXT(free)(block);
+}
+
 EXPORTED void free(void *block) {
+    __typeof__(free) *next = LOAD(next_free);
     if (!is_off()) {
         forget(block);
         if (may_be_watched(block))
-            preload.heap.freeing(block, CALLER);
+            next = NULL;
     }
-    NEXT(free)(block);
+    (next ? next : free_slowly)(block);
 }
 
 EXPORTED void *realloc(void *block, size_t size) {
