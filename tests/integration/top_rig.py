@@ -66,7 +66,10 @@ class Top:
             assert self.child.poll() is None, self.child.stderr.read()
             return self.value(name, **labels) == wanted
 
-        wait_until(holds, f"{name} {labels} to be {wanted}")
+        try:
+            wait_until(holds, f"{name} {labels} to be {wanted}")
+        except AssertionError as failure:
+            raise AssertionError(f"{name} is {self.value(name, **labels)}") from failure
 
     def end(self):
         self.child.terminate()

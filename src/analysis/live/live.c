@@ -27,6 +27,7 @@ struct live {
     GHashTable *sources; /* by the name of their folder */
     struct sample *sample;
     uint64_t discarded, lost;
+    bool just_discarded; /* during the chunk before */
 };
 
 static void deliver(void *data, const struct event *event) {
@@ -154,6 +155,9 @@ static gboolean finish_if_gone(G_GNUC_UNUSED void *name, void *value, void *data
 bool live_read(struct live *live, const struct chunk *chunk) {
     uint64_t discarded = chunk->discarded - MIN(live->discarded, chunk->discarded), seen = 0;
     live->discarded += discarded;
+    /* LTTng writes a loss into the packet after it, which may be the next chunk's first. */
+    bool suspect = discarded || live->just_discarded;
+    live->just_discarded = discarded;
     g_autofree char *parent = g_build_filename(chunk->folder, "ust", "pid", NULL);
     g_autoptr(GDir) entries = g_dir_open(parent, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
@@ -164,14 +168,14 @@ bool live_read(struct live *live, const struct chunk *chunk) {
         source->losses = source->may_have_lost = 0;
         if (holds_events(folder))
             read_source(live, source, folder);
-        if (source->losses || (source->may_have_lost && discarded))
+        if (source->losses || (source->may_have_lost && suspect))
             source->forget_after_ns = source->end_ns;
         seen += source->losses;
     }
     g_hash_table_foreach_remove(live->sources, finish_if_gone, live);
     live->sample->span_ns += chunk->span_ns;
     live->sample->lost += MAX(seen, discarded);
-    return seen || discarded;
+    return seen || suspect;
 }
 
 struct sample *live_sample(struct live *live) {
