@@ -104,10 +104,14 @@ class Recording:
         (only,) = self.rows(function)
         return only
 
-    def findings(self, *keys):
-        """The findings as sorted tuples: of kind, function and count, or of the given keys."""
+    def findings(self, *keys, blocking=False):
+        """The findings as sorted tuples: of kind, function and count, or of the given keys.
+
+        On a busy machine any callback can truly hold up another, so that must be asked for.
+        """
         keys = keys or ("kind", "function", "count")
-        return sorted(tuple(found.get(key) for key in keys) for found in self.report["findings"])
+        found = [f for f in self.report["findings"] if blocking or f["kind"] != "blocks-others"]
+        return sorted(tuple(each.get(key) for key in keys) for each in found)
 
 
 class Recorder:

@@ -25,7 +25,7 @@ def test_a_kernel_is_gpu_wait(record, flags):
     assert row["gpu_wait_ns"]["p50"] > DELAY / 2
     assert row["blocked_ns"]["max"] < DELAY / 10
     assert row["split_error_ns"] > 0
-    assert recording.findings() == []
+    assert recording.findings(blocking=True) == []
 
 
 def test_no_split_is_claimed_without_markers(record):
@@ -48,7 +48,7 @@ def test_another_streams_callback_is_blocked_time(record):
 @pytest.mark.parametrize(("flags", "upper_bound"), [(ALL, False), (OFF, True)])
 def test_the_culprit_and_its_victims_are_named(record, flags, upper_bound):
     recording = record("delays", "other-stream", flags=flags)
-    assert recording.findings("kind", "severity", "function", "upper_bound") == [
+    assert recording.findings("kind", "severity", "function", "upper_bound", blocking=True) == [
         ("blocks-others", "warning", "on_slow", upper_bound)
     ]
     (found,) = recording.report["findings"]
@@ -66,7 +66,7 @@ def test_its_own_stream_and_other_contexts_are_no_victims(record, scenario, thre
     recording = record("delays", scenario, flags=flags)
     assert recording.totals == (2 * ROUNDS, 0, 2 * ROUNDS)
     assert len(recording.report["callback_threads"]) == threads
-    assert recording.findings() == []
+    assert recording.findings(blocking=True) == []
 
 
 def test_computing_is_told_from_waiting(record):

@@ -20,8 +20,7 @@ def test_one_in_n_is_traced_and_the_estimate_is_labelled(record):
     )
 
     # A block of the pool is shared even if only one of its two uses was traced.
-    leaks = [found for found in recording.findings() if found[0] != "blocks-others"]
-    assert leaks == [("not-freed", "on_leaked", recording.row("on_leaked")["fired"])]
+    assert recording.findings() == [("not-freed", "on_leaked", recording.row("on_leaked")["fired"])]
 
 
 @pytest.mark.parametrize("value", ["0", "-3", "1.5", "many", "99999999999"])
