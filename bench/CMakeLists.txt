@@ -30,7 +30,9 @@ target_link_libraries(cold-registration sim_cuda sim_cudart)
 add_executable(graph-replay programs/graph_replay.c)
 target_link_libraries(graph-replay sim_cuda Threads::Threads)
 
-add_library(switches MODULE programs/switches.c)
+set(inproc ${PROJECT_SOURCE_DIR}/src/inproc)
+add_library(switches MODULE programs/switches.c
+  ${inproc}/elf_module.c ${inproc}/fork_lock.c ${inproc}/got_patch.c ${inproc}/wait.c)
 set_target_properties(switches PROPERTIES PREFIX "")
 target_compile_definitions(switches PRIVATE ${interface_version})
 

@@ -18,10 +18,10 @@ SECONDS_A_ROUND = 1.0
 # What is shown, how the process runs, the parts to switch, and the share of time that it gets.
 TRIALS = [
     ("the method's noise: nothing is switched", "idle", "", 0.5),
-    ("slower with nothing recording", "idle", "calls", 1),
-    ("slower under `--summary`", "summary", "calls", 1),
-    ("slower under `record`", "record", "calls heap", 2),
-    ("of that, all but the heap watch", "record", "calls", 1),
+    ("slower with nothing recording", "idle", "calls heap", 1),
+    ("slower under `--summary`", "summary", "calls heap", 1),
+    ("slower under `record`", "record", "calls heap", 1),
+    ("of that, all but the heap watch", "record", "calls", 0.5),
 ]
 
 
