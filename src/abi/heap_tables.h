@@ -3,7 +3,7 @@
  *
  * A block's address chooses its slot. Neighbouring blocks have neighbouring slots, so the table
  * stays in the cache as the heap does, and a search backwards finds the block that a pointer leads
- * into. No slot ever describes a freed block as live, whichever thread freed it.
+ * into. Only an adopted block can be free while its slot says live.
  *
  * The table is mapped in parts as the heap grows, so it is about a quarter of its size. Each 128
  * KiB of addresses in which a block starts get a part of their own, until HEAP_OWN_PARTS are used.
@@ -34,12 +34,17 @@
 #define HEAP_STARTUP_PARTS 24 /* the limit while a process may never be recorded */
 #define HEAP_ALL_PARTS INT32_MAX
 
+/* After how many allocations HEAP_STARTUP ends: if a recording is not expected, and if it is. */
+#define HEAP_STARTUP_ALLOCATIONS 100000
+#define HEAP_ALLOCATIONS_BEFORE_PAUSE 1000000
+
 /* One sparse array of words, which are slots (size << 32 | tag) and hints. A hint is the address of
  * a large block, negated so that no scan takes it for a pointer. It is believed only if that
  * block's slot agrees. */
 struct heap_tables {
     _Atomic size_t tiny_limit; /* HEAP_TINY_LIMIT, or 0 for glibc */
     _Atomic bool incomplete;   /* a block may be missing, though it was seen allocated */
+    _Atomic bool has_adopted;  /* see HEAP_ADOPTED */
     _Atomic uint32_t stamp;    /* during a scan, its bits of HEAP_STAMP; else 0 */
     void *_Atomic directories[HEAP_PART_WORDS]; /* each is a part that holds pointers to parts */
     void *_Atomic shared[HEAP_SHARED_PARTS];
@@ -68,7 +73,7 @@ static inline uint64_t heap_read(const struct heap_tables *tables, size_t index)
 enum heap_mode {
     HEAP_OFF,
     HEAP_ON,
-    HEAP_STARTUP, /* on for a while, in case a recording turns out to be running */
+    HEAP_STARTUP, /* on for a while, in case a recorded callback comes */
 };
 
 /* A call of realloc or its kin. `run` makes it and returns the new block, or NULL. It may correct
@@ -85,6 +90,8 @@ struct heap {
     _Atomic bool foreign;                 /* blocks can be freed unseen, so none is judged */
     bool sanitized;                       /* malloc is a sanitizer's */
     bool limited;                         /* the process's memory is, so all parts are shared */
+    bool may_pause;                       /* the blocks of a pause can be listed after it */
+    _Atomic unsigned startup_allocations; /* after so many, HEAP_STARTUP ends */
     uintptr_t library_start, library_end; /* of jemalloc, tcmalloc or mimalloc; else 0 */
     _Atomic uintptr_t driver_start, driver_size; /* of libcuda, whose own blocks are not noted */
     _Atomic int parts_left;                      /* how many more may be mapped */
@@ -103,6 +110,8 @@ struct heap {
     /* Returns the allocator's function that the preload's function of this name passes its calls
      * to; NULL if it is no such function. */
     void *(*allocator_behind)(const char *name, const void *function);
+    /* Notes a block that was allocated while the watch was off. */
+    void (*adopt)(uintptr_t start, size_t size);
     struct heap_tables tables;
 };
 
@@ -120,6 +129,10 @@ static inline size_t heap_tiny_slot(uintptr_t address) {
 #define HEAP_UNSAMPLED 2U /* a registration that sampling left out has had the block */
 #define HEAP_WATCHED 4U   /* check `watched`, as for any block that has lost its slot */
 #define HEAP_STAMP (31U << 27) /* of the scan during which the block was allocated or freed */
+
+/* A stamp that no scan has. Such a block was found by its header, and may in truth be free: a
+ * later block that overlaps it is the one to believe. */
+#define HEAP_ADOPTED HEAP_STAMP
 
 static inline bool heap_slot_has(uint64_t slot, uint32_t tag) {
     return ((uint32_t)slot & ~(HEAP_UNSAMPLED | HEAP_WATCHED | HEAP_STAMP)) == tag;

@@ -39,6 +39,7 @@ static void start(struct preload *preload) {
     upcalls = (struct upcalls){.cut_off = lifetime_cut_off,
                                .scan_modules = monitor_scan_modules,
                                .wake_heartbeat = heartbeat_wake,
+                               .wake_monitor = monitor_wake,
                                .stop_before_driver = monitor_stop_before_driver};
     attached = preload;
     ust_disable_destructors();

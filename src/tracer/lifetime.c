@@ -51,7 +51,7 @@ void lifetime_start(void) {
         process_fields.program = program->fields.path;
     pthread_atfork(before_fork, in_parent, in_child);
 
-    heap_watch_update();
+    heap_watch_update(NULL); /* no registration can be waiting yet */
     statedump_definitions();
     notice(process_is_recorded() ? NOTICE_RECORDING : NOTICE_NOT_RECORDING, "%u", process_tag);
 }

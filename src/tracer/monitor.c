@@ -9,6 +9,7 @@
 #include "tracer/cuda/context.h"
 #include "tracer/exit_scan.h"
 #include "tracer/heap/bypass.h"
+#include "tracer/heap/pause.h"
 #include "tracer/heap/scan/pace.h"
 #include "tracer/heap/scan/scan.h"
 #include "tracer/heap/watch.h"
@@ -51,7 +52,7 @@ static void sleep_until_round(uint64_t duration) {
         uint32_t seen = wake_ups;
         serve_requests();
         exit_scan_serve();
-        if (session_began || (exiting && !done_with_driver))
+        if (session_began || heap_need == HEAP_AWAITED || (exiting && !done_with_driver))
             return;
         wait_while(&wake_ups, seen, end - now);
     }
@@ -70,9 +71,13 @@ static void round_while_recorded(void) {
     }
 }
 
-static bool serve_while_scanning(void) {
+static bool serve_while_adopting(void) {
     serve_requests();
-    return !exiting && !session_began && !exit_scan_is_asked();
+    return !exiting && !exit_scan_is_asked();
+}
+
+static bool serve_while_scanning(void) {
+    return serve_while_adopting() && !session_began;
 }
 
 /* Writes what should be up to date in a trace that is about to be taken. A seccomp filter that
@@ -94,7 +99,7 @@ static void *run(void *unused) {
         bool asked_to_look = atomic_exchange(&session_began, false);
         bool last_round = exiting, recorded = process_is_recorded();
         process_update_guards();
-        if (!heap_watch_update() && !last_round)
+        if (!heap_watch_update(serve_while_adopting) && !last_round)
             heap_bypass_extend();
         if (recorded)
             round_while_recorded();
@@ -113,6 +118,10 @@ void monitor_start(void) {
     scan_modules();
     heartbeat_start();
     running = own_thread_start(&monitor_thread, MONITOR_NAME, run);
+    if (!running) { /* nobody could end a pause */
+        heap_pause_end();
+        heap_watch_update(NULL);
+    }
 }
 
 void monitor_scan_modules(void) {
@@ -127,13 +136,13 @@ void monitor_scan_modules(void) {
         wait_while(&scans_done, done, SCAN_TIMEOUT / 2);
 }
 
-static void wake(void) {
+void monitor_wake(void) {
     wait_wake(&wake_ups);
 }
 
 void monitor_exit_begins(const struct caller *caller) {
     if (running)
-        exit_scan_ask(caller, wake);
+        exit_scan_ask(caller, monitor_wake);
 }
 
 /* An event can allocate, for LTTng's thread-local variables, and _exit may have interrupted malloc.

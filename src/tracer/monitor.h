@@ -8,6 +8,8 @@
 /* Starts the heartbeat thread too. */
 void monitor_start(void);
 
+void monitor_wake(void);
+
 /* Has the loaded modules searched for Python and for imports to guard, and waits up to a second.
  * That takes the loader's lock, for which a thread of the program must not wait. */
 void monitor_scan_modules(void);

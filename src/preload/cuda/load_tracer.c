@@ -11,6 +11,7 @@
 #include "preload/heap/entry_points.h"
 #include "preload/heap/heap_mode.h"
 #include "preload/heap/malloc.h"
+#include "preload/heap/track.h"
 #include "preload/lttng/fds.h"
 #include "preload/lttng/limits.h"
 #include "preload/real_dl.h"
@@ -80,6 +81,7 @@ static void load(void) {
     preload.guard_import = guard_import;
     preload.arm_guards = guards_arm;
     preload.heap.allocator_behind = allocator_behind;
+    preload.heap.adopt = track_adopt;
     preload.find_lost_descriptor = fds_find_lost;
     preload.admit_heap_table = limits_admit_heap_table;
     preload.create_thread = limited_pthread_create;

@@ -5,9 +5,11 @@
 #include "preload/state.h"
 #include "protocol/allocators.h"
 #include "protocol/notices.h"
+#include <gnu/libc-version.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static bool provides_malloc(const struct elf_module *module, void *provider) {
     *(struct elf_module *)provider = *module;
@@ -44,10 +46,23 @@ static bool is_limited(int resource) {
     return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
+/* The tracer lists blocks by glibc's headers, which it reads through /proc. Before 2.35 it cannot
+ * tell all the cached ones from those in use, or lead calls past the preload. */
+static bool may_pause(const struct heap *heap) {
+    int saved_errno = errno;
+    bool may = !heap->limited && !heap->tables.tiny_limit &&
+               strverscmp(gnu_get_libc_version(), "2.35") >= 0 &&
+               access("/proc/self/pagemap", R_OK) == 0;
+    errno = saved_errno;
+    return may;
+}
+
 /* Most children of `record` never use CUDA. Under a limit they need their memory themselves. */
 static void watch_from_start(struct heap *heap) {
     int startup = HEAP_STARTUP;
-    atomic_compare_exchange_strong(&heap->mode, &startup, HEAP_ON);
+    heap->startup_allocations = HEAP_ALLOCATIONS_BEFORE_PAUSE;
+    if (!heap->may_pause)
+        atomic_compare_exchange_strong(&heap->mode, &startup, HEAP_ON);
     if (!heap->limited)
         heap->parts_left = HEAP_ALL_PARTS;
 }
@@ -63,6 +78,7 @@ __attribute__((constructor)) void heap_mode_init(void) {
     bool wanted = !heap->forbidden && is_first_preload();
     if (wanted)
         follow_allocator(heap);
+    heap->may_pause = wanted && may_pause(heap);
     if (!wanted || heap->foreign)
         heap->mode = HEAP_OFF;
     else if (option && strcmp(option, "1") == 0)

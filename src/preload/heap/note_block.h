@@ -48,6 +48,10 @@ static inline uint32_t heap_stamp(const struct heap *heap) {
     return atomic_load_explicit(&heap->tables.stamp, memory_order_relaxed);
 }
 
+static inline size_t heap_hint_for_size(uintptr_t address, size_t size) {
+    return heap_hint(address, (63 - __builtin_clzl(size - 1) - HEAP_HINT_SHIFT(0)) / 5);
+}
+
 /* Notes a new block. One for which no part can be mapped stays unknown. Returns whether a watched
  * block was still noted there, which must have been freed unseen. */
 static inline bool heap_note(struct heap *heap, uintptr_t address, size_t size, uint32_t flags) {
@@ -56,13 +60,30 @@ static inline bool heap_note(struct heap *heap, uintptr_t address, size_t size, 
             size = UINT32_MAX;
             heap->tables.incomplete = true;
         }
-        int level = (63 - __builtin_clzl(size - 1) - HEAP_HINT_SHIFT(0)) / 5;
-        heap_write(heap, heap_hint(address, level), -address);
+        heap_write(heap, heap_hint_for_size(address, size), -address);
     }
     bool tiny = size < atomic_load_explicit(&heap->tables.tiny_limit, memory_order_relaxed);
     uint64_t held = heap_write(heap, tiny ? heap_tiny_slot(address) : heap_slot(address),
                                (uint64_t)size << 32 | heap_tag(address) | flags | heap_stamp(heap));
     return held & HEAP_WATCHED && heap_slot_has(held, heap_tag(address));
+}
+
+static inline bool heap_write_if_empty(struct heap *heap, size_t index, uint64_t value) {
+    _Atomic uint64_t *word = heap_word(&heap->tables, index);
+    return (word || (word = heap_new_word(heap, index))) &&
+           atomic_compare_exchange_strong(word, &(uint64_t){0}, value);
+}
+
+/* Notes a block of glibc's that is older than the watch. What malloc and free have written since is
+ * newer, and stays. */
+static inline void heap_adopt(struct heap *heap, uintptr_t address, size_t size) {
+    if (size > UINT32_MAX) {
+        size = UINT32_MAX;
+        heap->tables.incomplete = true;
+    }
+    uint64_t slot = (uint64_t)size << 32 | heap_tag(address) | HEAP_ADOPTED;
+    if (heap_write_if_empty(heap, heap_slot(address), slot) && size > 1U << HEAP_HINT_SHIFT(0))
+        heap_write_if_empty(heap, heap_hint_for_size(address, size), -address);
 }
 
 /* Forgets a block, and returns what its slot held, or 0. Call it before the allocator has the block

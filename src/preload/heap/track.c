@@ -1,14 +1,11 @@
 #include "preload/heap/track.h"
 
-/* A process that has not loaded the tracer stops noting after so many, unless CBTRACE_HEAP=1. */
-#define STARTUP_ALLOCATIONS 100000
-
 void track_startup_allocation(void) {
     static _Atomic unsigned count;
     unsigned before = LOAD(count);
     STORE(count, before + 1);
     int startup = HEAP_STARTUP;
-    if (before >= STARTUP_ALLOCATIONS)
+    if (before >= LOAD(preload.heap.startup_allocations))
         atomic_compare_exchange_strong(&preload.heap.mode, &startup, HEAP_OFF);
 }
 
@@ -17,6 +14,10 @@ void track_freed_unseen(void *block) {
         preload.heap.foreign = true;
     if (preload.heap.watched)
         preload.heap.freed_unseen(block);
+}
+
+void track_adopt(uintptr_t start, size_t size) {
+    heap_adopt(&preload.heap, start, size);
 }
 
 void *track_resize(struct resize *resize, const struct caller *caller) {

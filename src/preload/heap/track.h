@@ -13,6 +13,8 @@ __attribute__((cold)) void track_startup_allocation(void);
 /* Reports a watched block that was handed out again; or with NULL, that any block may be gone. */
 __attribute__((cold)) void track_freed_unseen(void *block);
 
+void track_adopt(uintptr_t start, size_t size);
+
 /* Runs the call, and returns the new block. */
 void *track_resize(struct resize *resize, const struct caller *caller);
 

@@ -9,6 +9,7 @@ struct upcalls {
     void (*cut_off)(void);            /* lifetime_cut_off */
     void (*scan_modules)(void);       /* monitor_scan_modules */
     void (*wake_heartbeat)(void);     /* heartbeat_wake */
+    void (*wake_monitor)(void);       /* monitor_wake */
     void (*stop_before_driver)(void); /* monitor_stop_before_driver */
 };
 

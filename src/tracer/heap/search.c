@@ -3,17 +3,26 @@
 #define NEAR (1 << HEAP_HINT_SHIFT(0))
 #define HINT_STEPS 32
 
-/* `state` is HEAP_LIVE, or 0 for a block that was freed. */
+enum wanted {
+    LIVE,
+    LIVE_AND_NOT_ADOPTED,
+    FREED,
+};
+
 static inline struct block block_at(const struct heap_tables *tables, uintptr_t start,
-                                    uint32_t state) {
+                                    enum wanted state) {
     uint64_t slot;
-    return heap_find_slot(tables, start, (heap_tag(start) & ~HEAP_LIVE) | state, &slot) && slot
-               ? (struct block){start, slot >> 32, slot & HEAP_UNSAMPLED}
-               : (struct block){0};
+    uint32_t tag = heap_tag(start) & ~(state == FREED ? HEAP_LIVE : 0);
+    if (!heap_find_slot(tables, start, tag, &slot) || !slot)
+        return (struct block){0};
+    bool adopted = (slot & HEAP_STAMP) == HEAP_ADOPTED;
+    return adopted && state == LIVE_AND_NOT_ADOPTED
+               ? (struct block){0}
+               : (struct block){start, slot >> 32, slot & HEAP_UNSAMPLED, adopted};
 }
 
 struct block heap_block_at(const struct heap_tables *tables, uintptr_t start) {
-    return block_at(tables, start, HEAP_LIVE);
+    return block_at(tables, start, LIVE);
 }
 
 static struct block if_it_contains(struct block block, uintptr_t pointer) {
@@ -36,7 +45,7 @@ __attribute__((no_sanitize("thread"))) static inline bool is_empty(const struct 
 }
 
 static struct block search_hints(const struct heap_tables *tables, uintptr_t pointer, int level,
-                                 uint32_t state) {
+                                 enum wanted state) {
     uintptr_t stride = (uintptr_t)1 << HEAP_HINT_SHIFT(level), at = pointer;
     if (is_empty(tables, heap_hint(pointer, level), HINT_STEPS))
         return (struct block){0};
@@ -52,7 +61,7 @@ static struct block search_hints(const struct heap_tables *tables, uintptr_t poi
 }
 
 static inline struct block search(const struct heap_tables *tables, uintptr_t pointer,
-                                  uint32_t state) {
+                                  enum wanted state) {
     /* Live blocks do not overlap, so the nearest one below the pointer is the only candidate. */
     uintptr_t tiny = tables->tiny_limit, alignment = tiny ? 8 : 16, start = pointer & -alignment;
     struct block block = block_at(tables, start, state);
@@ -61,7 +70,7 @@ static inline struct block search(const struct heap_tables *tables, uintptr_t po
         for (; !block.start && reach >= alignment; reach -= alignment)
             block = block_at(tables, start -= alignment, state);
     }
-    if (block.start && state == HEAP_LIVE)
+    if (block.start && state != FREED)
         return if_it_contains(block, pointer);
     block = if_it_contains(block, pointer);
     for (int level = 0; !block.start && level < HEAP_HINT_LEVELS; level++)
@@ -70,9 +79,13 @@ static inline struct block search(const struct heap_tables *tables, uintptr_t po
 }
 
 struct block heap_search(const struct heap_tables *tables, uintptr_t pointer) {
-    return search(tables, pointer, HEAP_LIVE);
+    struct block block = search(tables, pointer, LIVE);
+    if (block.start ? !block.adopted : !tables->has_adopted)
+        return block;
+    struct block newer = search(tables, pointer, LIVE_AND_NOT_ADOPTED);
+    return newer.start ? newer : block;
 }
 
 struct block heap_search_freed(const struct heap_tables *tables, uintptr_t pointer) {
-    return search(tables, pointer, 0);
+    return search(tables, pointer, FREED);
 }

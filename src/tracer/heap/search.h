@@ -6,7 +6,7 @@
 struct block {
     uintptr_t start; /* 0 if none is known */
     uint32_t size;
-    bool unsampled;
+    bool unsampled, adopted;
 };
 
 struct block heap_search(const struct heap_tables *tables, uintptr_t pointer);

@@ -2,7 +2,9 @@
 
 #include "inproc/elf_module.h"
 #include "tracepoints/events.h"
+#include "tracer/heap/adopt.h"
 #include "tracer/heap/bypass.h"
+#include "tracer/heap/pause.h"
 #include "tracer/heap/search.h"
 #include "tracer/thread/thread.h"
 #include <sys/mman.h>
@@ -112,9 +114,12 @@ void heap_watch_prefetch(const void *user_data) {
 
 void heap_watch_add(struct registration *registration, const struct callback_record *record,
                     const void *frame) {
-    if (!is_pointer(registration->user_data))
+    if (!is_pointer(registration->user_data)) {
         registration->heap = HEAP_NO_POINTER;
-    else if (!is_on())
+        return;
+    }
+    heap_need_watch();
+    if (!is_on())
         registration->heap = the_preload->heap.foreign ? HEAP_OTHER_ALLOCATOR : HEAP_NOT_WATCHED;
     else
         registration->heap = follow(registration, record, (uintptr_t)frame);
@@ -138,7 +143,10 @@ NOINLINE static void mark_unsampled(uintptr_t pointer) {
 }
 
 void heap_mark_unsampled(const void *user_data) {
-    if (is_pointer(user_data) && is_on())
+    if (!is_pointer(user_data))
+        return;
+    heap_need_watch();
+    if (is_on())
         mark_unsampled((uintptr_t)user_data);
 }
 
@@ -255,6 +263,7 @@ static void wipe(struct heap *heap) {
                 clear(parts[j], HEAP_PART_SIZE);
     }
     heap->tables.incomplete = heap->limited || heap->own_parts >= HEAP_OWN_PARTS;
+    heap->tables.has_adopted = false;
     if (watches)
         clear(watches, MAPPED_SIZE);
 }
@@ -279,22 +288,51 @@ static bool prepare(struct heap *heap) {
     return true;
 }
 
-bool heap_watch_update(void) {
+static void turn_off(struct heap *heap) {
+    if (heap->mode != HEAP_OFF) {
+        heap->mode = HEAP_OFF;
+        wipe(heap);
+    }
+}
+
+/* Returns whether it was off, and so knows no block. */
+static bool turn_on(struct heap *heap) {
+    int mode = HEAP_STARTUP;
+    if (atomic_compare_exchange_strong(&heap->mode, &mode, HEAP_ON) || mode != HEAP_OFF ||
+        !heap_bypass_end())
+        return false;
+    wipe(heap);
+    heap->mode = HEAP_ON;
+    return true;
+}
+
+/* The preload turns the watch off by itself. Returns whether that is still to come. */
+static bool let_pause(struct heap *heap) {
+    heap->startup_allocations = HEAP_ALLOCATIONS_BEFORE_PAUSE;
+    if (heap->mode != HEAP_OFF)
+        return true;
+    if (!was_wiped)
+        wipe(heap);
+    return false;
+}
+
+bool heap_watch_update(bool (*go_on)(void)) {
     struct heap *heap = &the_preload->heap;
     /* If it turns foreign while on, the frees of the blocks that are watched must still be seen. */
     bool wanted = EVENT_ENABLED(free) && !heap->forbidden &&
                   (!heap->foreign || (watches && heap->mode == HEAP_ON)) && prepare(heap);
-    int mode = HEAP_STARTUP;
-    if (!wanted) {
-        if (heap->mode != HEAP_OFF) {
-            heap->mode = HEAP_OFF;
-            wipe(heap);
-        }
-    } else if (!atomic_compare_exchange_strong(&heap->mode, &mode, HEAP_ON) && mode == HEAP_OFF &&
-               heap_bypass_end()) {
-        wipe(heap);
-        heap->mode = HEAP_ON;
-    }
+    heap_pause_applies = wanted && heap->may_pause;
+    enum heap_need need = heap_need;
+    if (heap_pause_applies && need == HEAP_UNNEEDED)
+        return let_pause(heap);
+    /* Only then has no old block been a user_data, whose earlier callbacks would be unknown. */
+    bool may_adopt = need == HEAP_AWAITED;
+    if (!wanted)
+        turn_off(heap);
+    else if (turn_on(heap) && may_adopt && heap_adopt_all(go_on))
+        was_wiped = false;
+    if (need == HEAP_AWAITED)
+        heap_pause_end();
     return wanted;
 }
 

@@ -30,7 +30,7 @@ bool heap_watch_owns(uintptr_t address);
 bool heap_watch_knows_all(void);
 
 /* Turns the watch on while its events are recorded, and off otherwise. Returns whether it should be
- * on. One thread at a time. */
-bool heap_watch_update(void);
+ * on, which it should not in a pause. `go_on` is for heap_adopt_all. One thread at a time. */
+bool heap_watch_update(bool (*go_on)(void));
 
 void heap_watch_stop_in_child(void);

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import APPS, PRELOAD, also_on_gpu, events_of, finish, wait_until
-from marks import ALLOCATORS, library, lost, needs_libc_heap, under, verdicts
+from marks import ALLOCATORS, library, lost, needs_libc_heap, needs_pause, under, verdicts
 
 PROGRAM = APPS / "between"
 
@@ -45,9 +45,9 @@ class Slot:
             os.pwrite(memory.fileno(), value.to_bytes(8, sys.byteorder), self.address)
 
 
-def bypassed(host, preloads=PRELOAD):
+def bypassed(host, preloads=PRELOAD, has_submitted=True):
     service = host.service(PROGRAM, env={"LD_PRELOAD": preloads})
-    service.order("allocate", "free")
+    service.order("allocate", *["submit"] * has_submitted, "free")
     slot = Slot(service.pid)
     wait_until(lambda: not slot.leads_to_the_preload(), "the bypass")
     return service, slot
@@ -76,6 +76,21 @@ def test_frees_are_seen_again_by_each_recording(host, allocator, is_first):
     taken = host.take("stop")
     assert set(verdicts(taken)) <= {"control"} and len(events_of(taken.trace, "free")) == 10
     assert allocator != "glibc" or verdicts(taken) == {"control": lost(1, 60000)}
+
+
+@also_on_gpu
+@needs_libc_heap
+@needs_pause
+def test_a_recording_leaves_the_bypass_until_a_callback_has_a_pointer(host):
+    service, slot = bypassed(host, has_submitted=False)
+    start_recording(host)
+    service.order("allocate", "query")
+    time.sleep(0.3)  # some rounds of the monitor
+    assert not slot.leads_to_the_preload()
+    service.order("submit")
+    assert slot.leads_to_the_preload()
+    service.order("free")
+    assert len(events_of(host.take("stop").trace, "free")) == 10
 
 
 @needs_libc_heap

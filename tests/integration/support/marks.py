@@ -3,6 +3,7 @@
 import ctypes.util
 import functools
 import os
+import platform
 import re
 
 import pytest
@@ -11,6 +12,9 @@ from harness import APP_SOURCES, SANITIZER, static_runtime
 needs_libc_heap = pytest.mark.skipif(
     bool(SANITIZER), reason="needs libc's allocator and operator new, which a sanitizer replaces"
 )
+
+PAUSES = [int(part) for part in platform.libc_ver()[1].split(".")[:2]] >= [2, 35]
+needs_pause = pytest.mark.skipif(not PAUSES, reason="the heap watch pauses from glibc 2.35 on")
 
 # The severity of under eight lost blocks. Under a sanitizer no scan proves that they are lost.
 FEW_LOST = "warning" if SANITIZER else "error"

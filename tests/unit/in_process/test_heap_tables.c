@@ -56,7 +56,7 @@ static void a_pointer_finds_its_live_block_and_no_other(void **state) {
         uintptr_t at = BASE + (seed + 1) * SLOT_PERIOD * 4 - g_rand_int_range(random, 0, 4096) * 16;
         for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
             int bits = g_rand_int_range(random, 1, i % 100 ? 16 : 26);
-            blocks[i] = (struct block){at, g_rand_int_range(random, 1, 1 << bits), false};
+            blocks[i] = (struct block){.start = at, .size = g_rand_int_range(random, 1, 1 << bits)};
             heap_note(heap, at, blocks[i].size, 0);
             at += (blocks[i].size + 47) & ~15U;
         }
@@ -125,6 +125,24 @@ static void flags_stay_with_their_block(void **state) {
     assert_false(heap_search(&heap->tables, BASE).unsampled);
 }
 
+static void an_adopted_block_gives_way_to_all_that_is_newer(void **state) {
+    struct heap *heap = *state;
+    heap->tables.has_adopted = true;
+    heap_note(heap, BASE, 24, 0);
+    heap_forget(heap, BASE);
+    for (uintptr_t at = BASE; at < BASE + 4096; at += 128)
+        heap_adopt(heap, at, 56);
+    assert_int_equal(start_found(heap, BASE), 0);
+    assert_int_equal(start_found(heap, BASE + 1030), BASE + 1024);
+
+    heap_note(heap, BASE + 192, 3000, 0);
+    for (uintptr_t at = BASE + 192; at < BASE + 3192; at += 8)
+        assert_int_equal(start_found(heap, at), BASE + 192);
+    assert_int_equal(start_found(heap, BASE + 3200), BASE + 3200);
+    assert_int_equal(heap_forget(heap, BASE + 3200) >> 32, 56);
+    assert_int_equal(start_found(heap, BASE + 3200), 0);
+}
+
 static void the_tables_grow_with_the_heap_and_stop_at_their_allowance(void **state) {
     struct heap *heap = *state;
     const uintptr_t covered = 4 * HEAP_PART_SIZE;
@@ -149,6 +167,7 @@ int main(void) {
         TEST(no_block_loses_its_slot_or_hint_in_a_large_heap),
         TEST(a_block_that_loses_its_slot_is_unknown_and_takes_nothing_along),
         TEST(flags_stay_with_their_block),
+        TEST(an_adopted_block_gives_way_to_all_that_is_newer),
         TEST(the_tables_grow_with_the_heap_and_stop_at_their_allowance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,11 +6,6 @@
 
 #define MAX_OLD_BLOCKS (1U << 21)
 
-struct extent {
-    uintptr_t start; /* 0 if there is none */
-    size_t size;
-};
-
 /* It starts zeroed. */
 struct old_blocks {
     uintptr_t listed_below; /* UINTPTR_MAX unless time or room ran out */
@@ -29,6 +24,3 @@ struct extent old_blocks_find(const struct old_blocks *blocks, uintptr_t pointer
 
 /* Whether the pointer may be to a block that could not be listed. */
 bool old_blocks_may_lack(const struct old_blocks *blocks, struct memory *memory, uintptr_t pointer);
-
-/* Returns the block that starts there, if glibc has given it a mapping of its own. */
-struct extent old_blocks_find_mapped(struct memory *memory, uintptr_t start);

@@ -62,7 +62,7 @@ static struct target find_memory(struct owned *owned, struct target *holder, uin
     if (!has_old)
         return (struct target){0};
     if (!old.start)
-        old = old_blocks_find_mapped(owned->memory, pointer);
+        old = chunk_mapped_at(owned->memory, pointer);
     if (!old.start && !holder->in_doubt)
         holder->in_doubt = old_blocks_may_lack(&owned->old, owned->memory, pointer);
     return (struct target){.start = old.start, .size = old.size};

@@ -16,6 +16,7 @@
 #define FLAGS 7U
 #define ARENA_HEAP ((uintptr_t)64 << 20)  /* the size and alignment of other arenas' heaps */
 #define MAX_BYTES_BEFORE_FIRST_CHUNK 4096 /* a heap's header, and its arena's state */
+#define MAX_HEAP_HEADER (2 * MAX_BYTES_BEFORE_FIRST_CHUNK)
 
 static uintptr_t checked_size(const struct chunk_walk *walk, uintptr_t chunk, uintptr_t header) {
     uintptr_t size = header & ~(uintptr_t)FLAGS;
@@ -128,4 +129,34 @@ enum chunk_use chunk_at(struct chunk_walk *walk, struct memory *memory,
     *start = walk->chunk + 2 * WORD;
     *size = walk->size - WORD;
     return walk->use;
+}
+
+uintptr_t chunk_step(struct chunk_walk *walk, struct memory *memory, const struct mapping *mapping,
+                     uintptr_t address, struct extent *block) {
+    struct extent chunk = {0};
+    enum chunk_use use = chunk_at(walk, memory, mapping, address, &chunk.start, &chunk.size);
+    *block = use == CHUNK_IN_USE ? chunk : (struct extent){0};
+    if (chunk.start + chunk.size > address)
+        return chunk.start + chunk.size + WORD;
+    bool in_header =
+        address - mapping->start < MAX_HEAP_HEADER || address % ARENA_HEAP < MAX_HEAP_HEADER;
+    return use == CHUNK_FREE && in_header ? address + ALIGNMENT : (address | (ARENA_HEAP - 1)) + 1;
+}
+
+/* A full heap ends with headers that are too small for a chunk. */
+bool chunk_walk_is_lost(const struct chunk_walk *walk) {
+    return walk->heap_end && !walk->size && walk->heap_end - walk->chunk > 2 * MIN_CHUNK;
+}
+
+/* The two words before such a block hold their distances from the two ends of the mapping. From
+ * glibc 2.43 on, the second is two words less. */
+struct extent chunk_mapped_at(struct memory *memory, uintptr_t start) {
+    uintptr_t page = memory->page_size, offset = start % page, header = start - 2 * WORD;
+    if (offset % (2 * WORD) || offset & (offset - 1))
+        return (struct extent){0}; /* no alignment puts it there */
+    uintptr_t size = memory_lone_word(memory, NULL, header + WORD) - IS_MMAPPED;
+    size += (header + size) % page ? 2 * WORD : 0;
+    bool is_block = size >= page && !(size >> 40) && (header + size) % page == 0 &&
+                    memory_lone_word(memory, NULL, header) == header % page;
+    return is_block ? (struct extent){start, size - 2 * WORD} : (struct extent){0};
 }

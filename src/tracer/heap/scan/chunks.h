@@ -5,6 +5,11 @@
 
 #include "tracer/heap/scan/memory.h"
 
+struct extent {
+    uintptr_t start; /* 0 if there is none */
+    size_t size;
+};
+
 enum chunk_use {
     CHUNK_UNKNOWN, /* or no part of a heap */
     CHUNK_FREE,    /* or malloc's own */
@@ -27,3 +32,14 @@ void chunks_start(void);
 enum chunk_use chunk_at(struct chunk_walk *walk, struct memory *memory,
                         const struct mapping *mapping, uintptr_t address, uintptr_t *start,
                         size_t *size);
+
+/* Goes through a mapping's heaps: sets `block` if the address lies in one that is in use, and
+ * returns where the next may be. */
+uintptr_t chunk_step(struct chunk_walk *walk, struct memory *memory, const struct mapping *mapping,
+                     uintptr_t address, struct extent *block);
+
+/* Whether the walk has met a header that makes no sense before the end of its heap. */
+bool chunk_walk_is_lost(const struct chunk_walk *walk);
+
+/* Returns the block that starts there, if glibc has given it a mapping of its own. */
+struct extent chunk_mapped_at(struct memory *memory, uintptr_t start);

@@ -14,7 +14,7 @@
 bool memory_open(struct memory *memory) {
     static uint32_t scans;
     const uint32_t first = HEAP_STAMP & -HEAP_STAMP;
-    the_preload->heap.tables.stamp = (scans++ % (HEAP_STAMP / first) + 1) * first;
+    the_preload->heap.tables.stamp = (scans++ % (HEAP_ADOPTED / first - 1) + 1) * first;
     memory->page_size = getauxval(AT_PAGESZ);
     bool mem = proc_file_open(&memory->mem, "/proc/self/mem");
     bool pagemap = proc_file_open(&memory->pagemap, "/proc/self/pagemap");

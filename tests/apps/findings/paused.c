@@ -1,0 +1,139 @@
+/* Programs whose first callback comes after so many allocations that the heap watch has paused.
+ * With a second argument, they make those before they first use CUDA. */
+#include "context_rig.h"
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#define EACH 20
+#define LARGE (200 << 10) /* glibc gives it a mapping of its own */
+#define THREADS 4
+
+static void start_slowly(void) {
+    TIMES(1100000) free(malloc(32));
+    usleep(250000); /* for the monitor to lead the calls past the preload */
+}
+
+static void *allocate_several(void *blocks) {
+    TIMES(EACH)((void **)blocks)[turn] = malloc(100);
+    return NULL;
+}
+
+/* Every other block is lost. */
+#define TWINS(blocks)                                                                              \
+    TIMES(EACH) {                                                                                  \
+        SUBMIT(turn % 2 ? on_free : on_ignore, (blocks)[turn]);                                    \
+        (blocks)[turn] = NULL;                                                                     \
+    }
+
+static void leaks(void) {
+    static void *before[EACH], *during[EACH], *elsewhere[EACH], *mapped[EACH], *aligned[EACH];
+    allocate_several(before);
+    start_slowly();
+    allocate_several(during);
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, allocate_several, elsewhere) == 0);
+    CHECK(pthread_join(thread, NULL) == 0);
+    TIMES(EACH) {
+        mapped[turn] = malloc(LARGE);
+        aligned[turn] = aligned_alloc((size_t)32 << turn % 8, LARGE);
+    }
+    TWINS(before);                                                /* @before */
+    TWINS(during);                                                /* @during */
+    TWINS(elsewhere);                                             /* @elsewhere */
+    TWINS(mapped);                                                /* @mapped */
+    TWINS(aligned);                                               /* @aligned */
+    TIMES(EACH) SUBMIT(turn % 2 ? free : on_ignore, malloc(300)); /* @after */
+    rig_drain();
+}
+
+/* Contexts in the middle of arrays that go too soon. */
+static void early(void) {
+    static int open;
+    start_slowly();
+    char *array = malloc(LARGE), *small = malloc(2000);
+    close_gate(STREAM, &open);
+    SUBMIT(on_ignore, array + LARGE / 2); /* @in-mapped */
+    SUBMIT(on_ignore, small + 1000);      /* @in-small */
+    free(array);
+    free(small);
+    open_gate(STREAM, &open);
+    rig_drain();
+}
+
+/* Chunks in a fast bin look as if in use. These are then merged, and handed out as large blocks. */
+static void merged(void) {
+    static void *small[4000];
+    start_slowly();
+    TIMES(4000) small[turn] = malloc(100);
+    void *first = malloc(100);
+    TIMES(4000) free(small[turn]);
+    SUBMIT(on_free, first);
+    TIMES(100) {
+        char *block = small[turn] = malloc(3000);
+        SUBMIT(on_ignore, block + 16 * turn);
+    }
+    rig_drain();
+    TIMES(100) free(small[turn]);
+    memset(small, 0, sizeof small);
+}
+
+static atomic_bool may_submit;
+
+static void *work(void *context) {
+    CUDA_OK(cuCtxSetCurrent(context));
+    void *blocks[500] = {0};
+    for (unsigned random = (unsigned)gettid(), left = 500; left;) {
+        void **block = &blocks[rand_r(&random) % 500];
+        if (*block && may_submit) {
+            SUBMIT(on_free, *block);
+            left--;
+        } else {
+            free(*block);
+        }
+        *block = malloc(1 + rand_r(&random) % (rand_r(&random) % 50 ? 2000 : 2 * LARGE));
+    }
+    TIMES(500) free(blocks[turn]);
+    return NULL;
+}
+
+static void *churn(void *unused) {
+    void *blocks[64] = {0};
+    for (unsigned random = 1, left = 200000; left; left -= may_submit) {
+        void **block = &blocks[rand_r(&random) % 64];
+        free(*block);
+        *block = malloc(1 + rand_r(&random) % 5000);
+    }
+    TIMES(64) free(blocks[turn]);
+    return unused;
+}
+
+/* Threads register at the same moment, while others change their heaps. Nothing is lost. */
+static void crowd(void) {
+    CUcontext context;
+    CUDA_OK(cuCtxGetCurrent(&context));
+    start_slowly();
+    pthread_t threads[THREADS];
+    TIMES(THREADS) CHECK(pthread_create(&threads[turn], NULL, turn ? work : churn, context) == 0);
+    usleep(50000);
+    may_submit = true;
+    TIMES(THREADS) CHECK(pthread_join(threads[turn], NULL) == 0);
+    rig_drain();
+}
+
+/* One context for all callbacks, of which sampling leaves out the first. */
+static void reused(void) {
+    start_slowly();
+    void *context = malloc(100);
+    TIMES(150) SUBMIT(on_ignore, context);
+    rig_drain();
+}
+
+int main(int argc, char **argv) {
+    static const struct scenario scenarios[] = {{"leaks", leaks},   {"early", early},
+                                                {"merged", merged}, {"crowd", crowd},
+                                                {"reused", reused}, {NULL, NULL}};
+    if (argc > 2)
+        start_slowly();
+    return rig_main(argc, argv, scenarios);
+}

@@ -1,0 +1,51 @@
+"""The heap watch pauses until it is needed, and then knows the blocks that it has missed."""
+
+import pytest
+from harness import also_on_gpu
+from marks import PAUSES, by_mark, judged, lost, needs_libc_heap, preloading, verdicts
+
+pytestmark = [also_on_gpu, needs_libc_heap]
+
+OLD = {"before": 100, "during": 100, "elsewhere": 100, "mapped": 200 << 10, "aligned": 200 << 10}
+
+
+@pytest.mark.parametrize("arguments", [(), ("before-cuda",)])
+def test_blocks_from_before_the_first_callback_are_judged(record, arguments):
+    recording = record("paused", "leaks", *arguments)
+    found = verdicts(recording)
+    assert found.pop("after") == lost(10, 300)
+    assert {mark: verdict[:2] for mark, verdict in found.items()} == dict.fromkeys(
+        OLD, ("not-freed", 10)
+    )
+    assert judged(recording) == (120, 0)
+    # An adopted block has the size that glibc gave it, which shows that there was a pause.
+    assert found["during"] == lost(10, 104 if PAUSES else 100)
+    assert all(size <= found[mark][2] / 10 <= size * 1.05 for mark, size in OLD.items())
+
+
+def test_another_allocator_is_watched_throughout(record):
+    recording = record("paused", "leaks", env=preloading("jemalloc"))
+    assert judged(recording) == (120, 0)
+    assert verdicts(recording)["during"] == lost(10, 100)
+
+
+def test_the_first_context_can_be_freed_too_soon(record):
+    found = by_mark(record("paused", "early"))
+    assert {mark: finding["kind"] for mark, finding in found.items()} == dict.fromkeys(
+        ["in-mapped", "in-small"], "freed-before-firing"
+    )
+
+
+def test_a_block_that_only_looked_in_use_gives_way_to_a_newer_one(record):
+    recording = record("paused", "merged")
+    assert (recording.findings(), judged(recording)) == ([], (101, 0))
+
+
+def test_threads_that_allocate_meanwhile_are_not_accused(record):
+    recording = record("paused", "crowd")
+    assert recording.findings() == []
+    assert sum(judged(recording)) == 1500 and judged(recording)[0] > 1400
+
+
+def test_a_registration_that_sampling_leaves_out_ends_the_pause_too(record):
+    assert record("paused", "reused", flags=["--sample", "100"]).findings() == []
