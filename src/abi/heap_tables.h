@@ -34,10 +34,6 @@
 #define HEAP_STARTUP_PARTS 24 /* the limit while a process may never be recorded */
 #define HEAP_ALL_PARTS INT32_MAX
 
-/* After how many allocations HEAP_STARTUP ends: if a recording is not expected, and if it is. */
-#define HEAP_STARTUP_ALLOCATIONS 100000
-#define HEAP_ALLOCATIONS_BEFORE_PAUSE 1000000
-
 /* One sparse array of words, which are slots (size << 32 | tag) and hints. A hint is the address of
  * a large block, negated so that no scan takes it for a pointer. It is believed only if that
  * block's slot agrees. */
@@ -91,7 +87,7 @@ struct heap {
     bool sanitized;                       /* malloc is a sanitizer's */
     bool limited;                         /* the process's memory is, so all parts are shared */
     bool may_pause;                       /* the blocks of a pause can be listed after it */
-    _Atomic unsigned startup_allocations; /* after so many, HEAP_STARTUP ends */
+    _Atomic bool expects_recording;       /* so HEAP_STARTUP lasts longer */
     uintptr_t library_start, library_end; /* of jemalloc, tcmalloc or mimalloc; else 0 */
     _Atomic uintptr_t driver_start, driver_size; /* of libcuda, whose own blocks are not noted */
     _Atomic int parts_left;                      /* how many more may be mapped */

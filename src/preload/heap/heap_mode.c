@@ -60,7 +60,7 @@ static bool may_pause(const struct heap *heap) {
 /* Most children of `record` never use CUDA. Under a limit they need their memory themselves. */
 static void watch_from_start(struct heap *heap) {
     int startup = HEAP_STARTUP;
-    heap->startup_allocations = HEAP_ALLOCATIONS_BEFORE_PAUSE;
+    heap->expects_recording = true;
     if (!heap->may_pause)
         atomic_compare_exchange_strong(&heap->mode, &startup, HEAP_ON);
     if (!heap->limited)

@@ -1,11 +1,33 @@
 #include "preload/heap/track.h"
 
+#include <time.h>
+
+#define STARTUP_ALLOCATIONS 100000
+#define ALLOCATIONS_BEFORE_PAUSE 1000000
+#define MILLISECONDS_BEFORE_PAUSE 2000
+#define BATCH 64 /* or the threads would take the count's cache line from each other */
+
+/* A short program has little to gain from a pause, and keeps its exact sizes without one. */
+static bool is_pause_due(uint64_t allocations) {
+    static _Atomic uint64_t began;
+    struct timespec time = {0};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    uint64_t now = (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
+    if (!LOAD(began))
+        STORE(began, now);
+    return allocations >= ALLOCATIONS_BEFORE_PAUSE &&
+           now >= LOAD(began) + MILLISECONDS_BEFORE_PAUSE;
+}
+
 void track_startup_allocation(void) {
-    static _Atomic unsigned count;
-    unsigned before = LOAD(count);
-    STORE(count, before + 1);
+    static _Atomic uint64_t count;
+    static _Thread_local uint8_t own_count;
+    if (++own_count % BATCH)
+        return;
+    uint64_t allocations = count += BATCH;
     int startup = HEAP_STARTUP;
-    if (before >= LOAD(preload.heap.startup_allocations))
+    if (preload.heap.expects_recording ? is_pause_due(allocations)
+                                       : allocations >= STARTUP_ALLOCATIONS)
         atomic_compare_exchange_strong(&preload.heap.mode, &startup, HEAP_OFF);
 }
 

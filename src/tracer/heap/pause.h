@@ -1,5 +1,5 @@
 /* A process that has passed no pointer as user_data has no use for the heap watch, which therefore
- * pauses after HEAP_ALLOCATIONS_BEFORE_PAUSE. The first such registration ends the pause for good,
+ * pauses when HEAP_STARTUP ends. The first such registration ends the pause for good,
  * and waits while the monitor adopts the blocks that were missed. */
 #pragma once
 

@@ -308,7 +308,7 @@ static bool turn_on(struct heap *heap) {
 
 /* The preload turns the watch off by itself. Returns whether that is still to come. */
 static bool let_pause(struct heap *heap) {
-    heap->startup_allocations = HEAP_ALLOCATIONS_BEFORE_PAUSE;
+    heap->expects_recording = true;
     if (heap->mode != HEAP_OFF)
         return true;
     if (!was_wiped)

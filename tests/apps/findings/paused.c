@@ -1,5 +1,5 @@
-/* Programs whose first callback comes after so many allocations that the heap watch has paused.
- * With a second argument, they make those before they first use CUDA. */
+/* Programs whose first callback comes so late that the heap watch has paused.
+ * With a second argument, that happens before they first use CUDA. */
 #include "context_rig.h"
 #include <pthread.h>
 #include <stdatomic.h>
@@ -10,7 +10,9 @@
 #define THREADS 4
 
 static void start_slowly(void) {
-    TIMES(1100000) free(malloc(32));
+    TIMES(1000000) free(malloc(32));
+    usleep(2100000);
+    TIMES(1000) free(malloc(32));
     usleep(250000); /* for the monitor to lead the calls past the preload */
 }
 
