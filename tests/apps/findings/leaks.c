@@ -192,6 +192,23 @@ static void forks(void) {
     rig_drain();
 }
 
+static void on_nap(void *unused) {
+    (void)unused;
+    usleep(50000);
+}
+
+/* The callback thread ends a synchronization, and then runs one more callback and nothing else. So
+ * what the driver had in hand for the synchronization stays on that thread's stack. */
+static void after_wait(void) {
+    SUBMIT(on_nap, NULL);
+    CUDA_OK(cuStreamSynchronize(STREAM));
+    SUBMIT(on_ignore, malloc(16)); /* @after-wait */
+    for (int waited = 0; cuStreamQuery(STREAM) != CUDA_SUCCESS; waited++) {
+        CHECK(waited < 30000);
+        usleep(1000);
+    }
+}
+
 static void service(void) {
     static void *recent[40];
     TIMES(50) SUBMIT(on_ignore, malloc(64)); /* @at-start */
@@ -209,9 +226,11 @@ static void service(void) {
 
 int main(int argc, char **argv) {
     static const struct scenario scenarios[] = {
-        {"functions", functions}, {"array", array},     {"routes", routes},
-        {"rejected", rejected},   {"fault", fault},     {"same-address", same_address},
-        {"forks", forks},         {"service", service}, {NULL, NULL}};
+        {"functions", functions},   {"array", array},
+        {"routes", routes},         {"rejected", rejected},
+        {"fault", fault},           {"same-address", same_address},
+        {"forks", forks},           {"service", service},
+        {"after-wait", after_wait}, {NULL, NULL}};
     before_cuda = listed(malloc(136));
     return rig_main(argc, argv, scenarios);
 }

@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from harness import APPS, also_on_gpu, unsanitized
+from harness import APPS, also_on_gpu, simulator_only, unsanitized
 from marks import FEW_LOST, by_mark, judged, lost, marks_of, needs_libc_heap, runtimes, verdicts
 
 pytestmark = also_on_gpu
@@ -104,6 +104,11 @@ def test_a_forked_child_neither_clears_nor_accuses_its_parent(record):
         "freed-by-child": lost(1, 56),
         "after-fork": lost(1, 16),
     }
+
+
+@simulator_only  # what the real driver leaves on its stacks may hide a lone leak
+def test_a_synchronization_leaves_no_pointer_to_the_next_block(record):
+    assert verdicts(record("leaks", "after-wait")) == {"after-wait": lost(1, 16)}
 
 
 def test_a_service_that_is_killed_shows_what_grows(record):

@@ -8,6 +8,7 @@ struct marker {
     bool reached;
     bool awaited;
     uint64_t reached_ns;
+    struct marker *next_spare;
 };
 
 struct marker *marker_new(void);
