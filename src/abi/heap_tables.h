@@ -82,13 +82,15 @@ struct resize {
 
 struct heap {
     _Atomic int mode;
-    bool forbidden;                       /* CBTRACE_HEAP=0 */
-    _Atomic bool foreign;                 /* blocks can be freed unseen, so none is judged */
-    bool sanitized;                       /* malloc is a sanitizer's */
-    bool limited;                         /* the process's memory is, so all parts are shared */
-    bool may_pause;                       /* the blocks of a pause can be listed after it */
-    _Atomic bool expects_recording;       /* so HEAP_STARTUP lasts longer */
-    uintptr_t library_start, library_end; /* of jemalloc, tcmalloc or mimalloc; else 0 */
+    bool forbidden;                 /* CBTRACE_HEAP=0 */
+    _Atomic bool foreign;           /* blocks can be freed unseen, so none is judged */
+    bool sanitized;                 /* malloc is a sanitizer's */
+    bool limited;                   /* the process's memory is, so all parts are shared */
+    bool may_pause;                 /* the blocks of a pause can be listed after it */
+    _Atomic bool expects_recording; /* so HEAP_STARTUP lasts longer */
+    /* An adopted block may have had a callback unseen, or be freed unseen. It counts as shared. */
+    _Atomic bool doubts_adopted;
+    uintptr_t library_start, library_end;        /* of jemalloc, tcmalloc or mimalloc; else 0 */
     _Atomic uintptr_t driver_start, driver_size; /* of libcuda, whose own blocks are not noted */
     _Atomic int parts_left;                      /* how many more may be mapped */
     _Atomic int own_parts;
@@ -110,6 +112,15 @@ struct heap {
     void (*adopt)(uintptr_t start, size_t size);
     struct heap_tables tables;
 };
+
+/* Code that calls the allocator by itself has one of these. A sanitizer's strcmp does not work yet
+ * while that makes its own lookups. */
+static inline bool heap_is_main_function(const char *name) {
+    const char *wanted = name[0] == 'm' ? "malloc" : name[0] == 'c' ? "calloc" : "free";
+    while (*name && *name == *wanted)
+        name++, wanted++;
+    return *name == *wanted;
+}
 
 static inline size_t heap_slot(uintptr_t address) {
     return address / HEAP_SLOT_SPAN;

@@ -73,7 +73,8 @@ foreach(source IN LISTS context_sources)
   relink(${name}-static ${name} sim_cuda sim_cudart_static)
 endforeach()
 
-app(paused findings/paused.c LINK sim_cuda sim_cudart
+app(paused-library findings/paused_library.c MODULE)
+app(paused findings/paused.c LINK sim_cuda sim_cudart ${CMAKE_DL_LIBS}
     OPTIONS -fno-builtin -fno-optimize-sibling-calls)
 app(delays findings/delays.c LINK sim_cuda sim_cudart)
 app(markers tracing/markers.c LINK sim_cuda sim_cudart)

@@ -8,6 +8,7 @@
 #include "preload/cuda/wrappers.h"
 #include "preload/real_dl.h"
 #include "preload/slow_path.h"
+#include "preload/state.h"
 #include <dlfcn.h>
 #include <string.h>
 
@@ -98,6 +99,8 @@ struct lookup dlsym_lookup(void *handle, const char *name, const void *return_ad
     dlsym_function *next = real_dl_next_dlsym();
     errno = saved_errno;
     struct request request = {handle, name, return_address, NULL};
+    if (handle != RTLD_DEFAULT && heap_is_main_function(name))
+        preload.heap.doubts_adopted = true; /* the program may call libc's own */
     if (is_driver_name(name) || (name[0] == 'c' && name[1] == 'u' && name[2] == 'd'))
         slow_path_run(answer, &request);
     return (struct lookup){request.found, next};

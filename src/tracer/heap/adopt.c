@@ -2,6 +2,7 @@
 
 #include "tracer/core/clocks/clock.h"
 #include "tracer/core/process.h"
+#include "tracer/heap/bypass.h"
 #include "tracer/heap/scan/chunks.h"
 #include <sys/mman.h>
 
@@ -37,8 +38,8 @@ static struct extent mapped_block_at(struct memory *memory, uintptr_t page) {
     struct extent whole = chunk_mapped_at(memory, page + 2 * WORD);
     if (whole.size < MIN_MAPPED_BLOCK)
         return (struct extent){0};
-    for (size_t alignment = 4 * WORD; alignment <= memory->page_size; alignment *= 2) {
-        struct extent aligned = chunk_mapped_at(memory, page + alignment);
+    for (size_t alignment = 4 * WORD; alignment < whole.size; alignment *= 2) {
+        struct extent aligned = chunk_mapped_at(memory, (page | (alignment - 1)) + 1);
         if (aligned.start + aligned.size == whole.start + whole.size)
             return aligned;
     }
@@ -109,6 +110,8 @@ bool heap_adopt_all(bool (*go_on)(void)) {
     adoption->go_on = go_on;
     adoption->deadline = clock_coarse() + TIME_LIMIT;
     the_preload->heap.tables.has_adopted = true;
+    if (heap_is_bypassed_by_others())
+        the_preload->heap.doubts_adopted = true;
     bool is_whole = memory_open(&adoption->memory) && adopt_all(adoption);
     is_whole &= memory_close(&adoption->memory);
     munmap(adoption, sizeof *adoption);

@@ -134,3 +134,24 @@ bool heap_bypass_end(void) {
         sweep(true);
     return !count;
 }
+
+static void check_slot(const struct elf_module *module, const struct import_slot *slot,
+                       void *found) {
+    (void)module;
+    struct elf_module definer;
+    *(bool *)found |= heap_is_main_function(slot->name) &&
+                      elf_module_at((void *)read_word(slot->word), &definer) &&
+                      elf_module_has_name(&definer, "libc.so");
+}
+
+static bool calls_libc_itself(const struct elf_module *module, void *unused) {
+    (void)unused;
+    bool found = false;
+    if (elf_module_is_relocated(module))
+        got_each_import(module, check_slot, &found);
+    return found;
+}
+
+bool heap_is_bypassed_by_others(void) {
+    return elf_module_each(calls_libc_itself, NULL);
+}

@@ -10,3 +10,6 @@ void heap_bypass_extend(void);
 
 /* Call it before the watch goes on. False if some call may still pass the preload by. */
 bool heap_bypass_end(void);
+
+/* Whether a module is bound to libc's allocator by itself, as under RTLD_DEEPBIND. */
+bool heap_is_bypassed_by_others(void);

@@ -24,6 +24,8 @@ COLD void heap_pause_await_end(void) {
         upcalls.wake_monitor();
     if (now < deadline)
         wait_while(&heap_need, HEAP_AWAITED, deadline - now);
+    if (heap_need != HEAP_NEEDED)
+        the_preload->heap.doubts_adopted = true;
 }
 
 void heap_pause_end(void) {

@@ -91,7 +91,9 @@ NOINLINE static enum heap_class follow(struct registration *registration,
         return HEAP_WATCH_FULL;
     flag_slot(block.start, HEAP_WATCHED);
     STORE(watch->record, known ? NULL : record);
-    STORE(watch->known_shared, known || block.unsampled);
+    bool is_shared =
+        known || block.unsampled || (block.adopted && the_preload->heap.doubts_adopted);
+    STORE(watch->known_shared, is_shared);
     if (!known) {
         STORE(watch->size, block.size);
         STORE(watch->block, (uint32_t)registration->id);
@@ -100,7 +102,8 @@ NOINLINE static enum heap_class follow(struct registration *registration,
     registration->block = LOAD(watch->block);
     registration->block_size = block.size;
     registration->block_offset = (uint32_t)(pointer - block.start);
-    return known || block.unsampled ? HEAP_SHARED_BLOCK : HEAP_BLOCK;
+    registration->block_is_adopted = block.adopted;
+    return is_shared ? HEAP_SHARED_BLOCK : HEAP_BLOCK;
 }
 
 void heap_watch_prefetch(const void *user_data) {
@@ -325,12 +328,10 @@ bool heap_watch_update(bool (*go_on)(void)) {
     enum heap_need need = heap_need;
     if (heap_pause_applies && need == HEAP_UNNEEDED)
         return let_pause(heap);
-    /* Only then has no old block been a user_data, whose earlier callbacks would be unknown. */
-    bool may_adopt = need == HEAP_AWAITED;
     if (!wanted)
         turn_off(heap);
-    else if (turn_on(heap) && may_adopt && heap_adopt_all(go_on))
-        was_wiped = false;
+    else if (turn_on(heap) && need == HEAP_AWAITED) /* else old blocks may have had callbacks */
+        was_wiped = !heap_adopt_all(go_on);
     if (need == HEAP_AWAITED)
         heap_pause_end();
     return wanted;

@@ -1,6 +1,7 @@
 /* What the tracer keeps of one request for a callback, until that has run. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The fields of the `register` event, with those first that the callback's run needs. */
@@ -14,5 +15,7 @@ struct registration {
     void *stream;
     int32_t thread;
     uint32_t block, block_size, block_offset;
-    const struct live_frames *frames; /* no field: see callback/dead_frame.h; may be NULL */
+    /* These two are no fields. */
+    const struct live_frames *frames; /* see callback/dead_frame.h; may be NULL */
+    bool block_is_adopted;
 };

@@ -1,6 +1,9 @@
 /* Programs whose first callback comes so late that the heap watch has paused.
  * With a second argument, that happens before they first use CUDA. */
 #include "context_rig.h"
+#include <dlfcn.h>
+#include <link.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -38,7 +41,7 @@ static void leaks(void) {
     CHECK(pthread_join(thread, NULL) == 0);
     TIMES(EACH) {
         mapped[turn] = malloc(LARGE);
-        aligned[turn] = aligned_alloc((size_t)32 << turn % 8, LARGE);
+        aligned[turn] = aligned_alloc((size_t)32 << turn % 17, LARGE);
     }
     TWINS(before);                                                /* @before */
     TWINS(during);                                                /* @during */
@@ -131,10 +134,68 @@ static void reused(void) {
     rig_drain();
 }
 
+/* The last context is a bug, but one that the program survives: its memory has left the process. */
+static void trimmed(void) {
+    static void *small[100000];
+    start_slowly();
+    void *first = malloc(100);
+    TIMES(100000) small[turn] = malloc(100);
+    TIMES(100000) free(small[turn]);
+    SUBMIT(on_free, first);
+    rig_drain();
+    malloc_trim(0);
+    SUBMIT(on_ignore, small[90000]);
+    rig_drain();
+}
+
+static void submit_from(void *(*allocate)(size_t), void (*release)(void *)) {
+    static void *contexts[EACH];
+    start_slowly();
+    TIMES(EACH) contexts[turn] = allocate(100);
+    TIMES(EACH) SUBMIT(on_ignore, contexts[turn]);
+    rig_drain();
+    TIMES(EACH) release(contexts[turn]);
+    memset(contexts, 0, sizeof contexts);
+}
+
+/* As a Python program does with ctypes. */
+static void looked_up(void) {
+    void *libc = dlopen("libc.so.6", RTLD_NOW);
+    submit_from(dlsym(libc, "malloc"), dlsym(libc, "free"));
+}
+
+static void deeply_bound(void) {
+    void *library = dlopen(getenv("LIBRARY"), RTLD_NOW | RTLD_DEEPBIND);
+    CHECK(library);
+    submit_from(dlsym(library, "allocate"), dlsym(library, "release"));
+}
+
+static int hold_the_loader(struct dl_phdr_info *module, size_t size, void *pool) {
+    (void)module, (void)size;
+    TIMES(EACH) SUBMIT(on_ignore, ((void **)pool)[turn]);
+    return 1;
+}
+
+/* The monitor needs the loader's lock, so the first use of the pool gives up waiting for it. */
+static void overdue(void) {
+    static void *pool[EACH];
+    start_slowly();
+    allocate_several(pool);
+    dl_iterate_phdr(hold_the_loader, pool);
+    rig_drain();
+    usleep(500000);
+    TIMES(EACH) SUBMIT(on_ignore, pool[turn]);
+    rig_drain();
+    memset(pool, 0, sizeof pool);
+}
+
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {{"leaks", leaks},   {"early", early},
-                                                {"merged", merged}, {"crowd", crowd},
-                                                {"reused", reused}, {NULL, NULL}};
+    static const struct scenario scenarios[] = {
+        {"leaks", leaks},         {"early", early},
+        {"merged", merged},       {"crowd", crowd},
+        {"reused", reused},       {"trimmed", trimmed},
+        {"looked-up", looked_up}, {"deeply-bound", deeply_bound},
+        {"overdue", overdue},     {NULL, NULL}};
     if (argc > 2)
         start_slowly();
     return rig_main(argc, argv, scenarios);

@@ -1,6 +1,7 @@
 #include "tracer/callback/callable/python_inner.h"
 
 #include "tracer/callback/callable/span.h"
+#include "tracer/heap/pause.h"
 #include "tracer/stack/python/callable.h"
 
 #define MAX_ITEMS 8
@@ -60,6 +61,8 @@ uint32_t python_inner(struct python_state *state, uint32_t site) {
         return UNKNOWN_ID;
     struct python_reader reader = {python, &state->cache, &state->memory};
     uint32_t line = in_object(&reader, argument);
+    if (!line)
+        heap_need_watch();
     if (!line && span_at((uintptr_t)argument).words && !is_object(&reader, argument))
         line = in_record(&reader, argument);
     backoff_note(&search->backoff, line);

@@ -9,9 +9,9 @@
 #define ARRAY_WORDS 8
 
 /* A program may protect a page that starts its block or lies wholly inside it. Any other page is
- * shared with the allocator. */
+ * shared with the allocator. An adopted block may have been free, and be gone. */
 static bool may_be_protected(struct block block, uintptr_t last) {
-    return block.start % SAFE_READ_PAGE == 0 ||
+    return block.adopted || block.start % SAFE_READ_PAGE == 0 ||
            (block.size >= SAFE_READ_PAGE && (block.start ^ last) >= SAFE_READ_PAGE);
 }
 
@@ -37,7 +37,8 @@ static struct span span_in(struct block block, uintptr_t pointer) {
 struct span span_of_context(const struct registration *registration) {
     uintptr_t pointer = (uintptr_t)registration->user_data;
     struct block block = {.start = pointer - registration->block_offset,
-                          .size = registration->block_size};
+                          .size = registration->block_size,
+                          .adopted = registration->block_is_adopted};
     return span_in(block, pointer);
 }
 

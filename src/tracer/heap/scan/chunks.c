@@ -156,7 +156,9 @@ struct extent chunk_mapped_at(struct memory *memory, uintptr_t start) {
         return (struct extent){0}; /* no alignment puts it there */
     uintptr_t size = memory_lone_word(memory, NULL, header + WORD) - IS_MMAPPED;
     size += (header + size) % page ? 2 * WORD : 0;
-    bool is_block = size >= page && !(size >> 40) && (header + size) % page == 0 &&
-                    memory_lone_word(memory, NULL, header) == header % page;
+    if (size < page || size >> 40 || (header + size) % page)
+        return (struct extent){0};
+    uintptr_t before = memory_lone_word(memory, NULL, header);
+    bool is_block = offset ? before == header % page : before % page == header % page;
     return is_block ? (struct extent){start, size - 2 * WORD} : (struct extent){0};
 }
