@@ -86,7 +86,7 @@ int register_forward(struct call *call, const struct registration *registration)
 
 int register_finish(const struct thread *thread, struct call *call, uint64_t id,
                     struct counters *counters) {
-    counters_add_registration(counters);
+    counters_add_registration(counters, thread);
     int result = call_forward(call);
     if (UNLIKELY(result != 0)) {
         counters_add_refusal(counters, result);

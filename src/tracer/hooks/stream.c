@@ -7,7 +7,6 @@
 #include "tracer/callback/dead_frame.h"
 #include "tracer/callback/register.h"
 #include "tracer/callback/trampoline.h"
-#include "tracer/core/clocks/quick_clock.h"
 #include "tracer/core/safe_read.h"
 #include "tracer/core/untraced.h"
 #include "tracer/cuda/context.h"
@@ -83,7 +82,7 @@ COLD static void record_refusal(struct thread *thread, const struct call *own,
     register_write(&registration);
     write_reject(&(struct reject_fields){.id = registration.id, .result = result});
     struct counters *counters = register_counters(&registration);
-    counters_add_registration(counters);
+    counters_add_registration(counters, thread);
     counters_add_refusal(counters, result);
 }
 
@@ -124,12 +123,10 @@ static int forward_wrapped(struct thread *thread, struct call *call, const struc
     record->context = context_of_stream(&thread->contexts, stream);
     fill_registration(thread, own, kind, record, registration);
     record->counters = register_counters(registration);
-    record->since = quick_now();
+    record->since = thread->calling_since; /* near enough, until the event has its time */
     atomic_store_explicit(&record->pending_id, registration->id, memory_order_release);
 
-    uint64_t written = TIME_OF_EVENT(register_write(registration));
-    if (written)
-        record->since = written;
+    record->since = event_time_after(TIME_OF_EVENT(register_write(registration)), 0);
     if (may_mark && record->context)
         marker_offer(&thread->marker_rate, record->context, stream, registration->id,
                      registration->site);

@@ -52,6 +52,18 @@ COLD static void fill_id(void *entry) {
     *cached = (struct cached_site){stack, callee, member ? member->id : UNKNOWN_ID, unloads};
 }
 
+/* Given the callee as a struct, the compiler would build that in memory at every call. */
+COLD static uint32_t fill_entry(struct cached_site *cached, const struct stack *stack,
+                                const void *function, uint32_t python_callable,
+                                uint32_t python_inner, bool trampoline) {
+    struct cached_site filled = {.stack = stack,
+                                 .callee = {function, python_callable, python_inner, trampoline}};
+    if (!slow_path(fill_id, &filled))
+        return UNKNOWN_ID;
+    *cached = filled;
+    return filled.id;
+}
+
 uint32_t site_id(struct site_cache *cache, const struct stack *stack, struct callee callee) {
     if (UNLIKELY(!stack))
         return UNKNOWN_ID;
@@ -63,12 +75,9 @@ uint32_t site_id(struct site_cache *cache, const struct stack *stack, struct cal
                  cached->callee.python_callable != callee.python_callable ||
                  cached->callee.python_inner != callee.python_inner ||
                  cached->callee.trampoline != callee.trampoline ||
-                 cached->unloads != the_preload->unloads)) {
-        struct cached_site filled = {.stack = stack, .callee = callee};
-        if (!slow_path(fill_id, &filled))
-            return UNKNOWN_ID;
-        *cached = filled;
-    }
+                 cached->unloads != the_preload->unloads))
+        return fill_entry(cached, stack, callee.function, callee.python_callable,
+                          callee.python_inner, callee.trampoline);
     return cached->id;
 }
 

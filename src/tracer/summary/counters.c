@@ -39,9 +39,24 @@ struct counters *counters_of(uint32_t site, uint16_t context, enum callback_kind
     return counters;
 }
 
-void counters_add_registration(struct counters *counters) {
-    if (counters)
-        ADD(counters->registered, 1);
+static void add_to_tally(struct tally *tally, const struct thread *_Atomic const *owner,
+                         const struct thread *thread, uint64_t more) {
+    if (UNLIKELY(!thread || LOAD(*owner) != thread))
+        ADD(tally->of_others, more);
+    else
+        atomic_store_explicit(&tally->of_owner, LOAD(tally->of_owner) + more, memory_order_release);
+}
+
+static void own_if_first(const struct thread *_Atomic *owner, const struct thread *thread) {
+    if (UNLIKELY(!LOAD(*owner)))
+        atomic_compare_exchange_strong(owner, &(const struct thread *){NULL}, thread);
+}
+
+void counters_add_registration(struct counters *counters, const struct thread *thread) {
+    if (UNLIKELY(!counters))
+        return;
+    own_if_first(&counters->registrant, thread);
+    add_to_tally(&counters->registered, &counters->registrant, thread, 1);
 }
 
 void counters_add_refusal(struct counters *counters, int result) {
@@ -53,21 +68,12 @@ void counters_add_launch(struct counters *counters) {
         ADD(counters->launched, 1);
 }
 
-static void add_to_tally(struct tally *tally, const struct counters *counters,
-                         const struct thread *thread, uint64_t more) {
-    if (UNLIKELY(!thread || LOAD(counters->owner) != thread))
-        ADD(tally->of_others, more);
-    else
-        atomic_store_explicit(&tally->of_owner, LOAD(tally->of_owner) + more, memory_order_release);
-}
-
 void counters_add_firing(struct counters *counters, const struct thread *thread, int32_t tid) {
     if (UNLIKELY(!counters))
         return;
-    if (UNLIKELY(!LOAD(counters->owner)))
-        atomic_compare_exchange_strong(&counters->owner, &(const struct thread *){NULL}, thread);
+    own_if_first(&counters->owner, thread);
     atomic_store_explicit(&counters->thread, tid, memory_order_relaxed);
-    add_to_tally(&counters->fired, counters, thread, 1);
+    add_to_tally(&counters->fired, &counters->owner, thread, 1);
 }
 
 static void raise_to(_Atomic uint64_t *highest, uint64_t value) {
@@ -96,6 +102,6 @@ void counters_add_duration(struct counters *counters, const struct thread *threa
     struct extremes *extremes = &counters->extremes[measure];
     raise_to(&extremes->max, ns);
     raise_to(&extremes->inverted_min, ~ns);
-    add_to_tally(&extremes->sum, counters, thread, ns);
+    add_to_tally(&extremes->sum, &counters->owner, thread, ns);
     ADD(tables->octaves[octave].counts[bucket % OCTAVE_BUCKETS], 1);
 }

@@ -56,7 +56,8 @@ static void visit_histogram(const struct histogram_copy *copy, struct extremes *
 }
 
 static uint64_t fingerprint_of(struct counters *counters) {
-    return counters->registered + counters->launched + (read_tally(&counters->fired, false) << 32) +
+    return read_tally(&counters->registered, false) + counters->launched +
+           (read_tally(&counters->fired, false) << 32) +
            read_tally(&counters->extremes[MEASURE_RUN].sum, false);
 }
 
@@ -80,7 +81,7 @@ static void visit_counters(struct summary_tables *tables, unsigned index, enum s
     struct counts_fields fields = {.entry = (uint16_t)index};
     fields.fired = (uint32_t)read_tally(&counters->fired, takes);
     fields.launched = READ(counters->launched, takes);
-    fields.registered = READ(counters->registered, takes);
+    fields.registered = (uint32_t)read_tally(&counters->registered, takes);
     if (!has_durations && !fields.fired && !fields.launched && !fields.registered)
         return;
     fields.site = counters->site;

@@ -21,7 +21,7 @@
 #define KEPT_SLOW_RUNS 16
 #define SLOWEST_FIRINGS 3
 
-/* A sum to which one thread, the owner of its counters, adds without a locked instruction. So it
+/* A sum to which one thread, its owner, adds without a locked instruction. So it
  * only grows, and the heartbeat thread keeps how much of it earlier slices have had. */
 struct tally {
     _Atomic uint64_t of_owner, of_others;
@@ -40,8 +40,10 @@ struct counters {
     _Atomic uint16_t context;
     _Atomic uint16_t next; /* of the same site; 0 if there is none */
     _Atomic uint8_t kinds;
-    _Atomic uint32_t registered, launched;
-    uint64_t last_written; /* a fingerprint, for the heartbeat thread alone */
+    _Atomic uint32_t launched;
+    struct tally registered;
+    const struct thread *_Atomic registrant; /* the first, which owns that */
+    uint64_t last_written;                   /* a fingerprint, for the heartbeat thread alone */
 
     _Alignas(64) struct tally fired;
     const struct thread *_Atomic owner; /* the first that ran one of its callbacks */

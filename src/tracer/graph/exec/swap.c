@@ -38,7 +38,7 @@ static struct host_node *late_registration(struct thread *thread, const struct c
     struct registration registration =
         register_from_call(thread, call, KIND_HOST_NODE, found->host);
     register_write(&registration);
-    counters_add_registration(register_counters(&registration));
+    counters_add_registration(register_counters(&registration), NULL);
     struct host_node *host = host_node_new(&registration, found->host.function);
     WITH_GRAPHS_LOCKED()
         node_set_host(node_new(graph_get(found->graph), found->node), host_node_share(host));
