@@ -66,9 +66,16 @@ static void early(void) {
     rig_drain();
 }
 
+/* A thread's first registration allocates enough to make glibc empty its fast bins. */
+static void warm_up(void) {
+    SUBMIT(on_ignore, NULL);
+    rig_drain();
+}
+
 /* Chunks in a fast bin look as if in use. These are then merged, and handed out as large blocks. */
 static void merged(void) {
     static void *small[4000];
+    warm_up();
     start_slowly();
     TIMES(4000) small[turn] = malloc(100);
     void *first = malloc(100);
@@ -136,16 +143,22 @@ static void reused(void) {
 
 /* The last context is a bug, but one that the program survives: its memory has left the process. */
 static void trimmed(void) {
-    static void *small[100000];
-    start_slowly();
-    void *first = malloc(100);
-    TIMES(100000) small[turn] = malloc(100);
-    TIMES(100000) free(small[turn]);
-    SUBMIT(on_free, first);
-    rig_drain();
-    malloc_trim(0);
-    SUBMIT(on_ignore, small[90000]);
-    rig_drain();
+    static void *small[20000];
+    void *context = NULL;
+    /* One site for all, or what the tracer allocates for a new one would keep the heap's top. */
+    for (volatile int round = 0; round < 3; round++) {
+        if (round == 1) {
+            start_slowly();
+            TIMES(20000) small[turn] = malloc(100);
+            TIMES(20000) free(small[turn]);
+            context = small;
+        } else if (round == 2) {
+            malloc_trim(0);
+            context = small[19000];
+        }
+        SUBMIT(on_ignore, context);
+        rig_drain();
+    }
 }
 
 static void submit_from(void *(*allocate)(size_t), void (*release)(void *)) {

@@ -38,7 +38,7 @@ def test_the_first_context_can_be_freed_too_soon(record):
 
 def test_a_block_that_only_looked_in_use_gives_way_to_a_newer_one(record):
     recording = record("paused", "merged")
-    assert (recording.findings(), judged(recording)) == ([], (101, 0))
+    assert (recording.findings(), judged(recording)) == ([], (101, 1))
 
 
 def test_threads_that_allocate_meanwhile_are_not_accused(record):
@@ -52,7 +52,7 @@ def test_a_registration_that_sampling_leaves_out_ends_the_pause_too(record):
 
 
 def test_a_context_whose_memory_is_gone_is_not_read(record):
-    assert record("paused", "trimmed").report["totals"]["fired"] == 2
+    assert record("paused", "trimmed").report["totals"]["fired"] == 3
 
 
 @pytest.mark.parametrize("scenario", ["looked-up", "deeply-bound"])
