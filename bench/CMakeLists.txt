@@ -13,6 +13,9 @@ add_executable(malloc-pairs programs/malloc_pairs.c)
 target_compile_options(malloc-pairs PRIVATE -fno-builtin)
 target_link_libraries(malloc-pairs sim_cuda)
 
+add_executable(late-callback programs/late_callback.c)
+target_link_libraries(late-callback sim_cuda)
+
 add_executable(kernel-launches programs/kernel_launches.c)
 target_link_libraries(kernel-launches sim_cuda ${CMAKE_DL_LIBS})
 

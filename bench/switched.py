@@ -14,7 +14,7 @@ from bench.frameworks import LOOPS, SETTINGS, can_run
 from bench.rig import ROOT, Command, Figure, Rig
 from bench.turns import started
 
-SECONDS_A_ROUND = 1.0
+SECONDS_A_ROUND = 5.0
 # What is shown, how the process runs, the parts to switch, and the share of time that it gets.
 TRIALS = [
     ("the method's noise: nothing is switched", "idle", "", 0.5),

@@ -1,5 +1,6 @@
 /* For each line of its input, prints "cost NANOSECONDS": what a malloc/free pair takes in a process
- * with 1,000 watched blocks. Sizes vary, and blocks live for 64 allocations. */
+ * with 1,000 watched blocks, or with an argument, in one without callbacks. Sizes vary, and blocks
+ * live for 64 allocations. */
 #include "bench/timing.h"
 #include "tests/apps/rig.h"
 
@@ -10,11 +11,14 @@ static void keep(void *block) {
     (void)block;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     static void *watched[1000], *live[64];
+    (void)argv;
     rig_start();
     require_tool();
-    for (int i = 0; i < 1000; i++)
+    if (argc > 1)
+        let_heap_watch_pause();
+    for (int i = 0; argc == 1 && i < 1000; i++)
         CUDA_OK(cuLaunchHostFunc(rig_streams[0], keep, watched[i] = malloc(64)));
     rig_drain();
     take_cpu(0, 1);

@@ -1,7 +1,7 @@
 """The heap watch pauses until it is needed, and then knows the blocks that it has missed."""
 
 import pytest
-from harness import APPS, also_on_gpu
+from harness import APPS, ON_GPU, also_on_gpu
 from marks import PAUSES, by_mark, judged, lost, needs_libc_heap, preloading, verdicts
 
 pytestmark = [also_on_gpu, needs_libc_heap]
@@ -14,13 +14,14 @@ def test_blocks_from_before_the_first_callback_are_judged(record, arguments):
     recording = record("paused", "leaks", *arguments)
     found = verdicts(recording)
     assert found.pop("after") == lost(10, 300)
-    assert {mark: verdict[:2] for mark, verdict in found.items()} == dict.fromkeys(
-        OLD, ("not-freed", 10)
-    )
+    assert {mark: kind for mark, (kind, _, _) in found.items()} == dict.fromkeys(OLD, "not-freed")
+    for mark, (_, count, size) in found.items():
+        # With or without a pause, the real driver has left pointers where the large blocks lie.
+        assert count == 10 or (ON_GPU and OLD[mark] > 100 and count < 10)
+        assert size >= count * OLD[mark]
     assert judged(recording) == (120, 0)
     # An adopted block has the size that glibc gave it, which shows that there was a pause.
     assert found["during"] == lost(10, 104 if PAUSES else 100)
-    assert all(found[mark][2] >= 10 * size for mark, size in OLD.items())
 
 
 def test_another_allocator_is_watched_throughout(record):
