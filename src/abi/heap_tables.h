@@ -88,7 +88,7 @@ struct heap {
     bool limited;                   /* the process's memory is, so all parts are shared */
     bool may_pause;                 /* the blocks of a pause can be listed after it */
     _Atomic bool expects_recording; /* so HEAP_STARTUP lasts longer */
-    /* An adopted block may have had a callback unseen, or be freed unseen. It counts as shared. */
+    /* An adopted block may have had a callback unseen, or be freed unseen. None is watched. */
     _Atomic bool doubts_adopted;
     uintptr_t library_start, library_end;        /* of jemalloc, tcmalloc or mimalloc; else 0 */
     _Atomic uintptr_t driver_start, driver_size; /* of libcuda, whose own blocks are not noted */
@@ -113,13 +113,17 @@ struct heap {
     struct heap_tables tables;
 };
 
-/* Code that calls the allocator by itself has one of these. A sanitizer's strcmp does not work yet
- * while that makes its own lookups. */
-static inline bool heap_is_main_function(const char *name) {
-    const char *wanted = name[0] == 'm' ? "malloc" : name[0] == 'c' ? "calloc" : "free";
-    while (*name && *name == *wanted)
-        name++, wanted++;
-    return *name == *wanted;
+/* Whether it is malloc or one of its kin. A sanitizer's strcmp does not work yet while that makes
+ * its own lookups. */
+static inline bool heap_is_function(const char *name) {
+    static const char names[][16] = {"malloc",       "calloc",        "realloc",        "free",
+                                     "reallocarray", "aligned_alloc", "posix_memalign", "memalign",
+                                     "valloc",       "pvalloc"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        for (size_t at = 0; name[at] == names[i][at]; at++)
+            if (!name[at])
+                return true;
+    return false;
 }
 
 static inline size_t heap_slot(uintptr_t address) {

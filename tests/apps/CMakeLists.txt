@@ -73,6 +73,7 @@ foreach(source IN LISTS context_sources)
   relink(${name}-static ${name} sim_cuda sim_cudart_static)
 endforeach()
 
+app(allocating-clock harmless/allocating_clock.c MODULE)
 app(paused-library findings/paused_library.c MODULE)
 app(paused findings/paused.c LINK sim_cuda sim_cudart ${CMAKE_DL_LIBS}
     OPTIONS -fno-builtin -fno-optimize-sibling-calls)

@@ -99,7 +99,7 @@ struct lookup dlsym_lookup(void *handle, const char *name, const void *return_ad
     dlsym_function *next = real_dl_next_dlsym();
     errno = saved_errno;
     struct request request = {handle, name, return_address, NULL};
-    if (handle != RTLD_DEFAULT && heap_is_main_function(name))
+    if (handle != RTLD_DEFAULT && heap_is_function(name))
         preload.heap.doubts_adopted = true; /* the program may call libc's own */
     if (is_driver_name(name) || (name[0] == 'c' && name[1] == 'u' && name[2] == 'd'))
         slow_path_run(answer, &request);

@@ -2,7 +2,7 @@
 
 #include "preload/copies.h"
 #include "preload/heap/redirect.h"
-#include "preload/state.h"
+#include "preload/heap/track.h"
 #include "protocol/allocators.h"
 #include "protocol/notices.h"
 #include <gnu/libc-version.h>
@@ -52,7 +52,7 @@ static bool may_pause(const struct heap *heap) {
     int saved_errno = errno;
     bool may = !heap->limited && !heap->tables.tiny_limit &&
                strverscmp(gnu_get_libc_version(), "2.35") >= 0 &&
-               access("/proc/self/pagemap", R_OK) == 0;
+               access("/proc/self/pagemap", R_OK) == 0 && track_find_clock();
     errno = saved_errno;
     return may;
 }
@@ -60,7 +60,7 @@ static bool may_pause(const struct heap *heap) {
 /* Most children of `record` never use CUDA. Under a limit they need their memory themselves. */
 static void watch_from_start(struct heap *heap) {
     int startup = HEAP_STARTUP;
-    heap->expects_recording = true;
+    heap->expects_recording = heap->may_pause;
     if (!heap->may_pause)
         atomic_compare_exchange_strong(&heap->mode, &startup, HEAP_ON);
     if (!heap->limited)

@@ -1,5 +1,6 @@
 #include "preload/heap/track.h"
 
+#include "inproc/elf_module.h"
 #include <time.h>
 
 #define STARTUP_ALLOCATIONS 100000
@@ -7,11 +8,21 @@
 #define MILLISECONDS_BEFORE_PAUSE 2000
 #define BATCH 64 /* or the threads would take the count's cache line from each other */
 
+/* libc's own. Another library's, such as libfaketime's, may have called malloc under its lock. */
+static __typeof__(clock_gettime) *_Atomic read_clock;
+
+bool track_find_clock(void) {
+    struct elf_module libc;
+    if (elf_module_named("libc.so", &libc))
+        read_clock = elf_module_symbol(&libc, "clock_gettime");
+    return read_clock;
+}
+
 /* A short program has little to gain from a pause, and keeps its exact sizes without one. */
 static bool is_pause_due(uint64_t allocations) {
     static _Atomic uint64_t began;
     struct timespec time = {0};
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    read_clock(CLOCK_MONOTONIC_COARSE, &time);
     uint64_t now = (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
     if (!LOAD(began))
         STORE(began, now);

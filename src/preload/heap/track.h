@@ -8,6 +8,9 @@
 #define LOAD(object) atomic_load_explicit(&(object), memory_order_relaxed)
 #define STORE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
 
+/* Must have succeeded before `expects_recording` is set. */
+bool track_find_clock(void);
+
 __attribute__((cold)) void track_startup_allocation(void);
 
 /* Reports a watched block that was handed out again; or with NULL, that any block may be gone. */

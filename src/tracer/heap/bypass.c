@@ -139,7 +139,7 @@ static void check_slot(const struct elf_module *module, const struct import_slot
                        void *found) {
     (void)module;
     struct elf_module definer;
-    *(bool *)found |= heap_is_main_function(slot->name) &&
+    *(bool *)found |= heap_is_function(slot->name) &&
                       elf_module_at((void *)read_word(slot->word), &definer) &&
                       elf_module_has_name(&definer, "libc.so");
 }

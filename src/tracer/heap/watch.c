@@ -85,15 +85,15 @@ NOINLINE static enum heap_class follow(struct registration *registration,
         return HEAP_ON_STACK;
     if (!block.start)
         return elf_module_surely_has(registration->user_data) ? HEAP_STATIC : HEAP_NOT_SEEN;
+    if (block.adopted && the_preload->heap.doubts_adopted)
+        return HEAP_NOT_SEEN;
 
     struct watch *known = find(block.start), *watch = known ? known : claim(block.start);
     if (!watch)
         return HEAP_WATCH_FULL;
     flag_slot(block.start, HEAP_WATCHED);
     STORE(watch->record, known ? NULL : record);
-    bool is_shared =
-        known || block.unsampled || (block.adopted && the_preload->heap.doubts_adopted);
-    STORE(watch->known_shared, is_shared);
+    STORE(watch->known_shared, known || block.unsampled);
     if (!known) {
         STORE(watch->size, block.size);
         STORE(watch->block, (uint32_t)registration->id);
@@ -103,7 +103,7 @@ NOINLINE static enum heap_class follow(struct registration *registration,
     registration->block_size = block.size;
     registration->block_offset = (uint32_t)(pointer - block.start);
     registration->block_is_adopted = block.adopted;
-    return is_shared ? HEAP_SHARED_BLOCK : HEAP_BLOCK;
+    return known || block.unsampled ? HEAP_SHARED_BLOCK : HEAP_BLOCK;
 }
 
 void heap_watch_prefetch(const void *user_data) {

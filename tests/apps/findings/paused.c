@@ -171,14 +171,17 @@ static void submit_from(void *(*allocate)(size_t), void (*release)(void *)) {
     memset(contexts, 0, sizeof contexts);
 }
 
+static void free_by_lookup(void *block) {
+    ((void (*)(void *))dlsym(dlopen("libc.so.6", RTLD_NOW), "free"))(block);
+}
+
 /* As a Python program does with ctypes. */
 static void looked_up(void) {
-    void *libc = dlopen("libc.so.6", RTLD_NOW);
-    submit_from(dlsym(libc, "malloc"), dlsym(libc, "free"));
+    submit_from(dlsym(dlopen("libc.so.6", RTLD_NOW), "valloc"), free_by_lookup);
 }
 
 static void deeply_bound(void) {
-    void *library = dlopen(getenv("LIBRARY"), RTLD_NOW | RTLD_DEEPBIND);
+    void *library = dlopen(getenv("LIBRARY"), RTLD_LAZY | RTLD_DEEPBIND);
     CHECK(library);
     submit_from(dlsym(library, "allocate"), dlsym(library, "release"));
 }

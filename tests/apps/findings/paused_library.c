@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 void *allocate(size_t size) {
-    return malloc(size);
+    return aligned_alloc(16, size + 12);
 }
 
 void release(void *block) {

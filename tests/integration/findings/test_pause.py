@@ -1,8 +1,11 @@
 """The heap watch pauses until it is needed, and then knows the blocks that it has missed."""
 
+import sys
+from pathlib import Path
+
 import pytest
 from harness import APPS, ON_GPU, also_on_gpu
-from marks import PAUSES, by_mark, judged, lost, needs_libc_heap, preloading, verdicts
+from marks import PAUSES, by_mark, judged, lost, needs_libc_heap, needs_pause, preloading, verdicts
 
 pytestmark = [also_on_gpu, needs_libc_heap]
 
@@ -60,8 +63,17 @@ def test_a_context_whose_memory_is_gone_is_not_read(record):
 def test_blocks_that_are_freed_past_the_preload_are_not_accused(record, scenario):
     recording = record("paused", scenario, env={"LIBRARY": APPS / "paused-library.so"})
     assert (recording.findings(), judged(recording)) == ([], (0, 20))
+    assert recording.report["unchecked"] == ["leaks"]
 
 
+@needs_pause
 def test_a_pool_whose_first_use_was_missed_is_not_accused(record):
     recording = record("paused", "overdue")
     assert (recording.findings(), judged(recording)) == ([], (0, 40))
+    assert recording.report["unchecked"] == ["leaks"]
+
+
+def test_malloc_does_not_enter_another_librarys_clock(record):
+    script = "import time; print(len([time.monotonic() for _ in range(1000)]))"
+    env = {"LD_PRELOAD": APPS / "allocating-clock.so"}
+    assert record(Path(sys.executable), "-c", script, env=env).stdout == "1000\n"
