@@ -199,9 +199,7 @@ bool trampoline_run(struct callback_record *record, void *stream, int status) {
 }
 
 static void fire_once(struct callback_record *record, void *stream, int status) {
-    __builtin_prefetch(record->next, 1);
-    __builtin_prefetch(
-        (const void *)((uintptr_t)record->next + offsetof(struct callback_record, since)));
+    callback_record_prefetch(record->next);
     if (record->registration.heap == HEAP_BLOCK)
         heap_watch_prefetch(record->registration.user_data);
     if (trampoline_run(record, stream, status))

@@ -61,7 +61,7 @@ struct callback_record *callback_pool_take(struct callback_pool_cache *cache) {
     if (UNLIKELY(!record))
         return NULL;
     cache->to_take = record->next;
-    __builtin_prefetch(record->next, 1); /* the callback thread had it last */
+    callback_record_prefetch(record->next); /* the callback thread had it last */
     return record;
 }
 

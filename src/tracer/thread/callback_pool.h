@@ -6,6 +6,7 @@
 
 #include "tracer/thread/registration.h"
 #include <stdatomic.h>
+#include <stddef.h>
 
 /* All that it takes to start the callback is in the first cache line. */
 struct callback_record {
@@ -22,6 +23,13 @@ struct callback_record {
         struct launch *launch;              /* for the run of a host node */
     };
 };
+
+/* Fetches both of its cache lines for writing. Takes NULL. */
+static inline void callback_record_prefetch(const struct callback_record *record) {
+    __builtin_prefetch(record, 1);
+    __builtin_prefetch((const void *)((uintptr_t)record + offsetof(struct callback_record, since)),
+                       1);
+}
 
 /* One thread's spare records. */
 struct callback_pool_cache {
