@@ -21,3 +21,7 @@ bool safe_read_is_possible(uintptr_t address) {
     return address >= SAFE_READ_PAGE && !(address >> 48) &&
            kernel_can_read(address & -SAFE_READ_PAGE);
 }
+
+bool safe_read_is_refused(uintptr_t address) {
+    return !kernel_can_read(address) && errno == EFAULT;
+}

@@ -8,3 +8,6 @@
 
 /* Asks the kernel whether the address can be read now. */
 bool safe_read_is_possible(uintptr_t address);
+
+/* Whether the kernel says that it cannot be. Where it gives no answer, both are false. */
+bool safe_read_is_refused(uintptr_t address);

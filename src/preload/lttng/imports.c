@@ -1,6 +1,7 @@
 #include "preload/lttng/imports.h"
 
 #include "inproc/got_patch.h"
+#include "inproc/safe_read_probe.h"
 #include "inproc/wait.h"
 #include "preload/lttng/fds.h"
 #include "preload/lttng/limits.h"
@@ -10,6 +11,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -106,6 +108,20 @@ static unsigned patched_sleep(unsigned seconds) {
     return needless ? 0 : sleep(seconds);
 }
 
+/* LTTng maps only its wait page for reading alone. If /dev/shm is too full to supply that page, its
+ * first read would kill the program with SIGBUS. Without the page it polls for a daemon. */
+static void *patched_mmap(void *address, size_t size, int protection, int flags, int file,
+                          off_t offset) {
+    void *mapped = (lttng_limits_apply() ? limited_mmap : mmap)(address, size, protection, flags,
+                                                                file, offset);
+    if (mapped == MAP_FAILED || !(flags & MAP_SHARED) || protection != PROT_READ ||
+        !safe_read_is_refused((uintptr_t)mapped))
+        return mapped;
+    munmap(mapped, size);
+    errno = ENOSPC;
+    return MAP_FAILED;
+}
+
 static int patched_shutdown(int descriptor, int how) {
     bool spared = fds_is_lost(descriptor) || lost_channel_has_withheld();
     return spared ? 0 : shutdown(descriptor, how);
@@ -127,8 +143,8 @@ static const struct {
 #define PATCH(name) {#name, (void (*)(void))patched_##name, false}
 #define LIMIT(name) {#name, (void (*)(void))limited_##name, true}
     PATCH(write), PATCH(sendmsg), PATCH(recvmsg), PATCH(shutdown), PATCH(close), PATCH(sleep),
-    PATCH(sigtimedwait), PATCH(writev), PATCH(syscall), PATCH(clock_gettime),
-    LIMIT(pthread_create), LIMIT(mmap), LIMIT(sem_wait), LIMIT(sem_timedwait),
+    PATCH(sigtimedwait), PATCH(writev), PATCH(syscall), PATCH(clock_gettime), PATCH(mmap),
+    LIMIT(pthread_create), LIMIT(sem_wait), LIMIT(sem_timedwait),
     /* clang-format on */
 };
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from harness import APPS, BUILD, CBTRACE, PREFIX, finish, report_of, run, start
+from harness import APPS, BUILD, CBTRACE, PREFIX, PRELOAD, finish, report_of, run, start
 from rigs import processes_using
 
 CALLBACKS = APPS / "callbacks"
@@ -143,6 +143,16 @@ def test_buffers_that_cannot_fit_are_reported(public):
     for told in (ran.stderr, ran.stdout):
         assert "buffers do not fit" in " ".join(told.split())
         assert "--shm-size" in told
+
+
+def test_a_preloaded_program_survives_a_full_dev_shm(public):
+    """LTTng's page for waiting there gets its memory only when it is first read."""
+    script = """
+        mount -o remount,size=16k /dev/shm
+        head -c 16384 /dev/zero >/dev/shm/filler
+        sleep 1 | LD_PRELOAD="$1" "$2"
+    """
+    isolated(script, PRELOAD, APPS / "between", env={"LTTNG_HOME": public})
 
 
 def test_a_full_disk_is_reported(public):

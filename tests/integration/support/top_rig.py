@@ -126,4 +126,5 @@ class TopHost:
         return files + [f"daemon {pid}" for pid in [self.daemon()] if pid]
 
     def assert_clean(self):
-        assert not self.leftovers()
+        leftovers = self.leftovers()
+        assert not leftovers, leftovers
