@@ -38,9 +38,10 @@ static char *name_for(const char *folder) {
 }
 
 /* Removes a session and its folder. If the daemon is frozen the link stays, and the next `top`
- * tries again. */
+ * tries again. One that is dying may listen until it has been asked. */
 static void destroy(const char *home, const char *name, const char *folder) {
-    bool destroyed = !home_has_listener(home) || control_destroy(home, name, NULL);
+    bool destroyed =
+        !home_has_listener(home) || control_destroy(home, name, NULL) || !home_has_listener(home);
     dirs_remove(folder);
     g_autofree char *link = home_path(home, name);
     if (destroyed)
