@@ -22,6 +22,8 @@
 /* Whether a daemon has spoken to this thread of LTTng's since its last pause. */
 static _Thread_local bool heard_daemon;
 
+static _Atomic bool has_limits;
+
 static int refuse(void) {
     errno = EBADF;
     return -1;
@@ -109,17 +111,20 @@ static unsigned patched_sleep(unsigned seconds) {
 }
 
 /* LTTng maps only its wait page for reading alone. If /dev/shm is too full to supply that page, its
- * first read would kill the program with SIGBUS. Without the page it polls for a daemon. */
+ * first read would kill the program with SIGBUS. It then gets a page of its own, which says that a
+ * daemon runs, so that it tries to connect every 5 s. */
 static void *patched_mmap(void *address, size_t size, int protection, int flags, int file,
                           off_t offset) {
-    void *mapped = (lttng_limits_apply() ? limited_mmap : mmap)(address, size, protection, flags,
-                                                                file, offset);
+    int32_t *mapped =
+        (has_limits ? limited_mmap : mmap)(address, size, protection, flags, file, offset);
     if (mapped == MAP_FAILED || !(flags & MAP_SHARED) || protection != PROT_READ ||
         !safe_read_is_refused((uintptr_t)mapped))
         return mapped;
     munmap(mapped, size);
-    errno = ENOSPC;
-    return MAP_FAILED;
+    mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped != MAP_FAILED)
+        *mapped = 1;
+    return mapped;
 }
 
 static int patched_shutdown(int descriptor, int how) {
@@ -152,8 +157,7 @@ static void patch_slot(const struct elf_module *module, const struct import_slot
                        void *unused) {
     (void)unused;
     for (size_t i = 0; i < sizeof patches / sizeof *patches; i++)
-        if (strcmp(slot->name, patches[i].name) == 0 &&
-            (!patches[i].is_limit || lttng_limits_apply()))
+        if (strcmp(slot->name, patches[i].name) == 0 && (!patches[i].is_limit || has_limits))
             got_patch_word(module, slot->word, (uintptr_t)patches[i].function);
 }
 
@@ -167,7 +171,9 @@ static bool patch_module(const struct elf_module *module, void *unused) {
 void lttng_imports_patch(void) {
     static _Atomic unsigned long long patched;
     unsigned long long additions = elf_module_changes().additions;
-    if (patched != additions)
+    if (patched != additions) {
+        has_limits = has_limits || lttng_limits_apply();
         elf_module_each(patch_module, NULL);
+    }
     patched = additions;
 }

@@ -145,14 +145,23 @@ def test_buffers_that_cannot_fit_are_reported(public):
         assert "--shm-size" in told
 
 
-def test_a_preloaded_program_survives_a_full_dev_shm(public):
+def test_a_preloaded_program_survives_a_full_dev_shm_and_is_reached_later(public):
     """LTTng's page for waiting there gets its memory only when it is first read."""
     script = """
         mount -o remount,size=16k /dev/shm
         head -c 16384 /dev/zero >/dev/shm/filler
-        sleep 1 | LD_PRELOAD="$1" "$2"
+        mkfifo orders answers
+        LD_PRELOAD="$1" "$2" <orders >answers &
+        exec 3>orders 4<answers
+        echo allocate >&3
+        read -r done <&4
+        mount -o remount,size=256m /dev/shm
+        "$3" start -o t 3>&- 4<&-
+        "$3" stop
     """
-    isolated(script, PRELOAD, APPS / "between", env={"LTTNG_HOME": public})
+    programs = PRELOAD, APPS / "between", CBTRACE
+    ran = isolated(script, *programs, cwd=public, env={"LTTNG_HOME": public})
+    assert "reached process" in ran.stdout
 
 
 def test_a_full_disk_is_reported(public):
