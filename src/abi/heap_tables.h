@@ -116,9 +116,9 @@ struct heap {
 /* Whether it is malloc or one of its kin. A sanitizer's strcmp does not work yet while that makes
  * its own lookups. */
 static inline bool heap_is_function(const char *name) {
-    static const char names[][16] = {"malloc",       "calloc",        "realloc",        "free",
-                                     "reallocarray", "aligned_alloc", "posix_memalign", "memalign",
-                                     "valloc",       "pvalloc"};
+    static const char names[][16] = {"malloc",   "calloc",        "realloc",
+                                     "free",     "aligned_alloc", "posix_memalign",
+                                     "memalign", "valloc",        "pvalloc"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         for (size_t at = 0; name[at] == names[i][at]; at++)
             if (!name[at])

@@ -107,7 +107,8 @@ const char *explain_leak_gap(enum leak_gap gap) {
         [GAP_SUMMARY] = "A summary does not follow user_data. To check that, record in full, as "
                         "with `cbtrace start`.",
         [GAP_WATCH_OFF] =
-            "The heap watch was off. Leave out --no-heap, and do not set " HEAP_VARIABLE " to 0.",
+            "The heap watch was off. Leave out --no-heap, and do not set " HEAP_VARIABLE
+            " to 0. If you did neither, this concerns only the earliest user_data.",
         [GAP_PYTHON] = "Most user_data is Python's, and could not be followed. Pass an instance of "
                        "a class rather than a dict, a list or a buffer's address, and run without "
                        "tracemalloc, -X dev and --no-heap.",

@@ -85,10 +85,11 @@ NOINLINE static enum heap_class follow(struct registration *registration,
         return HEAP_ON_STACK;
     if (!block.start)
         return elf_module_surely_has(registration->user_data) ? HEAP_STATIC : HEAP_NOT_SEEN;
-    if (block.adopted && the_preload->heap.doubts_adopted)
-        return HEAP_NOT_SEEN;
 
-    struct watch *known = find(block.start), *watch = known ? known : claim(block.start);
+    struct watch *known = find(block.start);
+    if (!known && block.adopted && the_preload->heap.doubts_adopted)
+        return HEAP_NOT_WATCHED;
+    struct watch *watch = known ? known : claim(block.start);
     if (!watch)
         return HEAP_WATCH_FULL;
     flag_slot(block.start, HEAP_WATCHED);

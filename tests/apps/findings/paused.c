@@ -180,6 +180,19 @@ static void looked_up(void) {
     submit_from(dlsym(dlopen("libc.so.6", RTLD_NOW), "valloc"), free_by_lookup);
 }
 
+/* The doubt that a lookup raises comes between two uses of a pool. */
+static void looked_up_later(void) {
+    static void *pool[EACH];
+    start_slowly();
+    allocate_several(pool);
+    for (int use = 0; use < 2; use++) {
+        TIMES(EACH) SUBMIT(on_ignore, pool[turn]);
+        rig_drain();
+        CHECK(dlsym(RTLD_NEXT, "malloc"));
+    }
+    memset(pool, 0, sizeof pool);
+}
+
 static void deeply_bound(void) {
     void *library = dlopen(getenv("LIBRARY"), RTLD_LAZY | RTLD_DEEPBIND);
     CHECK(library);
@@ -206,12 +219,17 @@ static void overdue(void) {
 }
 
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {
-        {"leaks", leaks},         {"early", early},
-        {"merged", merged},       {"crowd", crowd},
-        {"reused", reused},       {"trimmed", trimmed},
-        {"looked-up", looked_up}, {"deeply-bound", deeply_bound},
-        {"overdue", overdue},     {NULL, NULL}};
+    static const struct scenario scenarios[] = {{"leaks", leaks},
+                                                {"early", early},
+                                                {"merged", merged},
+                                                {"crowd", crowd},
+                                                {"reused", reused},
+                                                {"trimmed", trimmed},
+                                                {"looked-up", looked_up},
+                                                {"deeply-bound", deeply_bound},
+                                                {"overdue", overdue},
+                                                {"looked-up-later", looked_up_later},
+                                                {NULL, NULL}};
     if (argc > 2)
         start_slowly();
     return rig_main(argc, argv, scenarios);

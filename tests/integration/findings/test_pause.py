@@ -77,3 +77,8 @@ def test_malloc_does_not_enter_another_librarys_clock(record):
     script = "import time; print(len([time.monotonic() for _ in range(1000)]))"
     env = {"LD_PRELOAD": APPS / "allocating-clock.so"}
     assert record(Path(sys.executable), "-c", script, env=env).stdout == "1000\n"
+
+
+def test_a_doubt_that_comes_late_does_not_hide_a_second_use(record):
+    recording = record("paused", "looked-up-later")
+    assert (recording.findings(), judged(recording)) == ([], (0, 40))
