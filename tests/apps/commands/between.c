@@ -45,6 +45,8 @@ static void on_query(void *unused) {
 static void obey(const char *order) {
     if (!strcmp(order, "reuse\n")) {
         reuse();
+    } else if (!strcmp(order, "tool\n")) {
+        free_of_a_tool = (void (*)(void *))dlsym(dlopen("libc.so.6", RTLD_NOW), "free");
     } else if (!strcmp(order, "allocate\n")) {
         TIMES(10) contexts[turn] = malloc(64);
     } else if (!strcmp(order, "submit\n")) {
@@ -65,7 +67,6 @@ int main(int argc, char **argv) {
     TIMES(10) kept[turn] = malloc(4000);
     if (argc > 1 && !strcmp(argv[1], "locked"))
         lock_tables();
-    free_of_a_tool = (void (*)(void *))dlsym(dlopen("libc.so.6", RTLD_NOW), "free");
     rig_start();
     for (char line[64]; fgets(line, sizeof line, stdin);) {
         obey(line);

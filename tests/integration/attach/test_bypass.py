@@ -96,6 +96,7 @@ def test_a_recording_leaves_the_bypass_until_a_callback_has_a_pointer(host):
 @needs_libc_heap
 def test_a_tool_that_took_over_the_bypass_leaves_leaks_unchecked(host):
     service, slot = bypassed(host)
+    service.order("tool")
     slot.set("free_by_a_tool")
     start_recording(host)
     service.order("allocate", "submit", "free")
