@@ -62,11 +62,11 @@ app(graphs-per-thread tracing/graphs.c LINK sim_cuda sim_cudart
     OPTIONS -DCUDA_API_PER_THREAD_DEFAULT_STREAM)
 
 # The compiler must leave their allocations alone, and keep the like sites of `fates` apart.
-set(context_sources findings/leaks findings/misuse findings/innocents findings/fates)
-set_source_files_properties(findings/leaks.c findings/misuse.c findings/innocents.c
-                            findings/owners.cpp
+set(context_sources leaks/leaks findings/misuse leaks/innocents leaks/fates)
+set_source_files_properties(leaks/leaks.c findings/misuse.c leaks/innocents.c
+                            leaks/owners.cpp
                             PROPERTIES COMPILE_OPTIONS "-fno-builtin;-fno-optimize-sibling-calls")
-set_source_files_properties(findings/fates.c PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(leaks/fates.c PROPERTIES COMPILE_OPTIONS -O0)
 foreach(source IN LISTS context_sources)
   name_of(name ${source})
   app(${name} ${source}.c LINK sim_cuda sim_cudart)
@@ -74,8 +74,8 @@ foreach(source IN LISTS context_sources)
 endforeach()
 
 app(allocating-clock harmless/allocating_clock.c MODULE)
-app(paused-library findings/paused_library.c MODULE)
-app(paused findings/paused.c LINK sim_cuda sim_cudart ${CMAKE_DL_LIBS}
+app(paused-library leaks/paused_library.c MODULE)
+app(paused leaks/paused.c LINK sim_cuda sim_cudart ${CMAKE_DL_LIBS}
     OPTIONS -fno-builtin -fno-optimize-sibling-calls)
 app(delays findings/delays.c LINK sim_cuda sim_cudart)
 app(markers tracing/markers.c LINK sim_cuda sim_cudart)
@@ -139,8 +139,8 @@ app(own-lttng-plugin harmless/own_lttng.c MODULE LINK PkgConfig::OWN_LTTNG OPTIO
 if(NOT CBTRACE_SANITIZE)
   app(mixed-loads accuracy/mixed_loads.c LINK sim_cuda)
   app(stops accuracy/stops.c LINK sim_cuda)
-  app(frames findings/frames.c LINK sim_cuda sim_cudart)
-  app(frames-O0 findings/frames.c LINK sim_cuda sim_cudart OPTIONS -O0)
+  app(frames leaks/frames.c LINK sim_cuda sim_cudart)
+  app(frames-O0 leaks/frames.c LINK sim_cuda sim_cudart OPTIONS -O0)
   relink(frames-static frames sim_cuda sim_cudart_static)
 endif()
 
@@ -152,16 +152,16 @@ app(escapes harmless/escapes.cpp LINK sim_cuda OPTIONS -U_FORTIFY_SOURCE)
 app(escapes-fortified harmless/escapes.cpp LINK sim_cuda
     OPTIONS -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 app(names-cpp tracing/names.cpp LINK sim_cuda sim_cudart)
-app(habits findings/habits.cpp LINK sim_cuda OPTIONS -fno-builtin -fno-pie LINK_OPTIONS -no-pie)
-app(hideouts findings/hideouts.cpp LINK sim_cuda sim_cudart OPTIONS -fno-builtin)
-app(holdings findings/holdings.cpp LINK sim_cuda sim_cudart OPTIONS -fno-builtin)
-app(owners findings/owners.cpp LINK sim_cuda sim_cudart)
-add_library(allocators-library SHARED findings/allocators.cpp)
+app(habits leaks/habits.cpp LINK sim_cuda OPTIONS -fno-builtin -fno-pie LINK_OPTIONS -no-pie)
+app(hideouts leaks/hideouts.cpp LINK sim_cuda sim_cudart OPTIONS -fno-builtin)
+app(holdings leaks/holdings.cpp LINK sim_cuda sim_cudart OPTIONS -fno-builtin)
+app(owners leaks/owners.cpp LINK sim_cuda sim_cudart)
+add_library(allocators-library SHARED leaks/allocators.cpp)
 target_compile_definitions(allocators-library PRIVATE LIBRARY)
-app(allocators findings/allocators.cpp LINK allocators-library sim_cuda sim_cudart
+app(allocators leaks/allocators.cpp LINK allocators-library sim_cuda sim_cudart
     OPTIONS -O0 -fno-builtin)
 set_target_properties(allocators PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
-app(owners-library findings/owners.cpp MODULE OPTIONS -DLIBRARY)
+app(owners-library leaks/owners.cpp MODULE OPTIONS -DLIBRARY)
 
 # Each compiler and C++ library lays out its closures, and calls them, in a way of its own.
 find_path(ABSEIL_HEADERS absl/functional/any_invocable.h)

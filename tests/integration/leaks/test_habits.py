@@ -1,6 +1,6 @@
 """Random healthy programs are never accused, and the same with one planted leak always are.
 
-tests/apps/findings/habits.cpp plays them. CBTRACE_SEEDS=N tries N programs for each ending and
+tests/apps/leaks/habits.cpp plays them. CBTRACE_SEEDS=N tries N programs for each ending and
 allocator.
 """
 

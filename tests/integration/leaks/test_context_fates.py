@@ -1,6 +1,6 @@
 """Random programs of known fate, over threads, streams and graphs, get exactly the right report.
 
-tests/apps/findings/fates.c plays them. CBTRACE_SEEDS=N tries N programs under each allocator.
+tests/apps/leaks/fates.c plays them. CBTRACE_SEEDS=N tries N programs under each allocator.
 """
 
 import random
