@@ -57,8 +57,9 @@ static void obey(const char *order) {
         TIMES(10) free(contexts[turn]);
     } else {
         CHECK(!strcmp(order, "control\n"));
-        /* Too large for any freed block, to which a pointer may be left somewhere. */
-        SUBMIT(on_ignore, malloc(60000)); /* @control */
+        /* Too large for any freed block, to which a pointer may be left somewhere. Several, as a
+         * real driver leaves such pointers all over the heap, and one would hide a lone block. */
+        TIMES(10) SUBMIT(on_ignore, malloc(6000)); /* @control */
     }
     rig_drain();
 }

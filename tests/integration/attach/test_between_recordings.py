@@ -13,7 +13,7 @@ def test_old_blocks_are_forgotten_in_locked_memory_too(host):
     wait_until(lambda: events_of(host.take("snapshot").trace, "heartbeat"), "the heap watch")
     service.order("submit", "free", "control")
     assert finish(service.child).returncode == 0
-    assert verdicts(host.take("stop")) == {"control": lost(1, 60000)}
+    assert verdicts(host.take("stop")) == {"control": lost(10, 6000)}
 
 
 def test_a_pause_between_two_heartbeats_is_noticed(session):

@@ -75,7 +75,7 @@ def test_frees_are_seen_again_by_each_recording(host, allocator, is_first):
     assert finish(service.child).returncode == 0
     taken = host.take("stop")
     assert set(verdicts(taken)) <= {"control"} and len(events_of(taken.trace, "free")) == 10
-    assert allocator != "glibc" or verdicts(taken) == {"control": lost(1, 60000)}
+    assert allocator != "glibc" or verdicts(taken) == {"control": lost(10, 6000)}
 
 
 @also_on_gpu
