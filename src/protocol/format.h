@@ -38,6 +38,7 @@ enum heap_class {
     HEAP_PYTHON = 8,          /* Python code passed it, and it is not followed */
     HEAP_STATIC = 9,          /* in an executable or a library */
     HEAP_FOLLOWED = 10,       /* Python's: each object in it that can leak has had a `follow` */
+    HEAP_DOUBTED = 11,        /* from before the end of a pause, and may be used or freed unseen */
 };
 
 /* What a Python object is to a callback. */

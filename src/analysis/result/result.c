@@ -107,8 +107,7 @@ const char *explain_leak_gap(enum leak_gap gap) {
         [GAP_SUMMARY] = "A summary does not follow user_data. To check that, record in full, as "
                         "with `cbtrace start`.",
         [GAP_WATCH_OFF] =
-            "The heap watch was off. Leave out --no-heap, and do not set " HEAP_VARIABLE
-            " to 0. If you did neither, this concerns only the earliest user_data.",
+            "The heap watch was off. Leave out --no-heap, and do not set " HEAP_VARIABLE " to 0.",
         [GAP_PYTHON] = "Most user_data is Python's, and could not be followed. Pass an instance of "
                        "a class rather than a dict, a list or a buffer's address, and run without "
                        "tracemalloc, -X dev and --no-heap.",
@@ -118,6 +117,10 @@ const char *explain_leak_gap(enum leak_gap gap) {
         [GAP_NOT_SEEN] = "Most user_data was not seen allocated. It comes from a private or a "
                          "statically linked allocator, or is older than the recording.",
         [GAP_WATCH_FULL] = "The heap watch had no room for most user_data. Record for less long.",
+        [GAP_DOUBTED] =
+            "Most user_data is older than the first callback that had any, and the heap "
+            "watch had paused until then. Record for longer, or register one callback with a heap "
+            "block as the program starts.",
         [GAP_MISSING_EVENTS] = "The frees of most user_data may be among the missing events.",
         [GAP_NO_EXIT] =
             "Most user_data was not freed yet, which may be a batch, a cache or a leak. "

@@ -37,6 +37,8 @@ void site_heap_count(struct site_heap *heap, const struct event *event, uint32_t
         heap->gaps[GAP_PYTHON] += event->as_register.kind != KIND_USER_OBJECT;
     else if (class == HEAP_WATCH_FULL)
         heap->gaps[GAP_WATCH_FULL]++;
+    else if (class == HEAP_DOUBTED)
+        heap->gaps[GAP_DOUBTED]++;
     else if (class == HEAP_NOT_SEEN)
         count_not_seen(heap, user_data, revision);
     if (class == HEAP_NOT_SEEN || class == HEAP_NO_POINTER || class == HEAP_STATIC)

@@ -13,6 +13,7 @@ enum leak_gap {
     GAP_PYTHON,
     GAP_NOT_SEEN,
     GAP_WATCH_FULL,
+    GAP_DOUBTED,
     /* The rest are about watched blocks, and are known only at the end. */
     GAP_MISSING_EVENTS,
     GAP_NO_EXIT,

@@ -110,7 +110,7 @@ static unsigned patched_sleep(unsigned seconds) {
     return needless ? 0 : sleep(seconds);
 }
 
-/* LTTng maps only its wait page for reading alone. If /dev/shm is too full to supply that page, its
+/* LTTng maps its wait page for reading alone. If /dev/shm is too full to supply that page, its
  * first read would kill the program with SIGBUS. It then gets a page of its own, which says that a
  * daemon runs, so that it tries to connect every 5 s. */
 static void *patched_mmap(void *address, size_t size, int protection, int flags, int file,

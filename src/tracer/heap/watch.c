@@ -88,7 +88,7 @@ NOINLINE static enum heap_class follow(struct registration *registration,
 
     struct watch *known = find(block.start);
     if (!known && block.adopted && the_preload->heap.doubts_adopted)
-        return HEAP_NOT_WATCHED;
+        return HEAP_DOUBTED;
     struct watch *watch = known ? known : claim(block.start);
     if (!watch)
         return HEAP_WATCH_FULL;
@@ -123,10 +123,12 @@ void heap_watch_add(struct registration *registration, const struct callback_rec
         return;
     }
     heap_need_watch();
-    if (!is_on())
-        registration->heap = the_preload->heap.foreign ? HEAP_OTHER_ALLOCATOR : HEAP_NOT_WATCHED;
-    else
+    if (is_on())
         registration->heap = follow(registration, record, (uintptr_t)frame);
+    else if (the_preload->heap.foreign)
+        registration->heap = HEAP_OTHER_ALLOCATOR;
+    else /* a pause that is still to end has outlasted the wait for it */
+        registration->heap = heap_need == HEAP_AWAITED ? HEAP_DOUBTED : HEAP_NOT_WATCHED;
 }
 
 static void mark_shared(struct watch *watch) {

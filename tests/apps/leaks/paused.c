@@ -218,6 +218,23 @@ static void overdue(void) {
     memset(pool, 0, sizeof pool);
 }
 
+/* Those with static data need no check, and must not make up for the blocks that got none. */
+static void submit_static_data(void) {
+    static char data;
+    TIMES(3 * EACH) SUBMIT(on_ignore, &data);
+    rig_drain();
+}
+
+static void looked_up_then_static(void) {
+    looked_up();
+    submit_static_data();
+}
+
+static void overdue_then_static(void) {
+    overdue();
+    submit_static_data();
+}
+
 int main(int argc, char **argv) {
     static const struct scenario scenarios[] = {{"leaks", leaks},
                                                 {"early", early},
@@ -229,6 +246,8 @@ int main(int argc, char **argv) {
                                                 {"deeply-bound", deeply_bound},
                                                 {"overdue", overdue},
                                                 {"looked-up-later", looked_up_later},
+                                                {"looked-up-then-static", looked_up_then_static},
+                                                {"overdue-then-static", overdue_then_static},
                                                 {NULL, NULL}};
     if (argc > 2)
         start_slowly();

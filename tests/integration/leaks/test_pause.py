@@ -73,6 +73,15 @@ def test_a_pool_whose_first_use_was_missed_is_not_accused(record):
     assert recording.report["unchecked"] == ["leaks"]
 
 
+@needs_pause
+@pytest.mark.parametrize("scenario, missed", [("looked-up", 20), ("overdue", 40)])
+def test_static_data_does_not_make_up_for_missed_blocks(record, scenario, missed):
+    report = record("paused", f"{scenario}-then-static").report
+    reasons = {each["reason"]: each["count"] for each in report["contexts"]["not_judged"]}
+    assert reasons["missed while the heap watch paused"] == missed
+    assert report["unchecked"] == ["leaks"]
+
+
 def test_malloc_does_not_enter_another_librarys_clock(record):
     script = "import time; print(len([time.monotonic() for _ in range(1000)]))"
     env = {"LD_PRELOAD": APPS / "allocating-clock.so"}
