@@ -20,6 +20,14 @@ static void count_not_seen(struct site_heap *heap, uint64_t user_data, uint32_t 
                                 user_data != heap->last_unwatched;
 }
 
+/* Nor is one that was missed in a pause, once it has come a second time. */
+static void count_doubted(struct site_heap *heap, uint64_t user_data) {
+    if (user_data != heap->last_unwatched)
+        heap->gaps[GAP_DOUBTED]++;
+    else if (heap->gaps[GAP_DOUBTED] == 1)
+        heap->gaps[GAP_DOUBTED] = 0;
+}
+
 void site_heap_count(struct site_heap *heap, const struct event *event, uint32_t revision) {
     uint64_t user_data = event->as_register.user_data, class = event->as_register.heap;
     if (class == HEAP_BLOCK || class == HEAP_SHARED_BLOCK) {
@@ -38,10 +46,11 @@ void site_heap_count(struct site_heap *heap, const struct event *event, uint32_t
     else if (class == HEAP_WATCH_FULL)
         heap->gaps[GAP_WATCH_FULL]++;
     else if (class == HEAP_DOUBTED)
-        heap->gaps[GAP_DOUBTED]++;
+        count_doubted(heap, user_data);
     else if (class == HEAP_NOT_SEEN)
         count_not_seen(heap, user_data, revision);
-    if (class == HEAP_NOT_SEEN || class == HEAP_NO_POINTER || class == HEAP_STATIC)
+    if (class == HEAP_NOT_SEEN || class == HEAP_NO_POINTER || class == HEAP_STATIC ||
+        class == HEAP_DOUBTED)
         heap->low.strays += user_data && user_data < LOW_LIMIT && user_data != heap->last_unwatched;
     heap->last_unwatched = user_data;
 }

@@ -8,6 +8,7 @@
 #include "tracer/heap/search.h"
 #include "tracer/thread/thread.h"
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define WAYS 8 /* the bits of a byte in the `watched` filter */
 #define MIN_ADDRESS 65536
@@ -34,6 +35,7 @@ static struct watch (*watches)[HEAP_BUCKETS];
 #define MAPPED_SIZE (WAYS * sizeof *watches + HEAP_BUCKETS)
 
 static _Atomic bool was_wiped;
+static _Atomic bool adoption_failed; /* so the table lacks blocks from the pause */
 
 static _Atomic uint8_t *filter_of(uintptr_t start) {
     return (_Atomic uint8_t *)watches[WAYS] + heap_bucket(start);
@@ -77,14 +79,30 @@ static bool is_on(void) {
     return the_preload->heap.mode == HEAP_ON && watches && !the_preload->heap.foreign;
 }
 
+/* Below 4 GiB there are no blocks but those of a program without PIE, up to its break. */
+static bool may_be_block(uintptr_t pointer) {
+    uintptr_t heap_end = (uintptr_t)sbrk(0);
+    return pointer > UINT32_MAX || (heap_end <= UINT32_MAX && pointer < heap_end);
+}
+
+/* Classes a user_data that is in no known block. `is_resuming` was read before the search. */
+static enum heap_class class_outside_blocks(const void *user_data, uintptr_t frame,
+                                            bool is_resuming) {
+    uintptr_t pointer = (uintptr_t)user_data;
+    if (pointer - frame < MAX_STACK_SIZE)
+        return HEAP_ON_STACK;
+    if (elf_module_surely_has(user_data))
+        return HEAP_STATIC;
+    return (is_resuming || adoption_failed) && may_be_block(pointer) ? HEAP_DOUBTED : HEAP_NOT_SEEN;
+}
+
 NOINLINE static enum heap_class follow(struct registration *registration,
-                                       const struct callback_record *record, uintptr_t frame) {
+                                       const struct callback_record *record, uintptr_t frame,
+                                       bool is_resuming) {
     uintptr_t pointer = (uintptr_t)registration->user_data;
     struct block block = heap_search(&the_preload->heap.tables, pointer);
-    if (!block.start && pointer - frame < MAX_STACK_SIZE)
-        return HEAP_ON_STACK;
     if (!block.start)
-        return elf_module_surely_has(registration->user_data) ? HEAP_STATIC : HEAP_NOT_SEEN;
+        return class_outside_blocks(registration->user_data, frame, is_resuming);
 
     struct watch *known = find(block.start);
     if (!known && block.adopted && the_preload->heap.doubts_adopted)
@@ -123,12 +141,15 @@ void heap_watch_add(struct registration *registration, const struct callback_rec
         return;
     }
     heap_need_watch();
+    bool is_resuming = heap_need == HEAP_AWAITED; /* the wait has run out */
     if (is_on())
-        registration->heap = follow(registration, record, (uintptr_t)frame);
+        registration->heap = follow(registration, record, (uintptr_t)frame, is_resuming);
     else if (the_preload->heap.foreign)
         registration->heap = HEAP_OTHER_ALLOCATOR;
-    else /* a pause that is still to end has outlasted the wait for it */
-        registration->heap = heap_need == HEAP_AWAITED ? HEAP_DOUBTED : HEAP_NOT_WATCHED;
+    else if (is_resuming)
+        registration->heap = class_outside_blocks(registration->user_data, (uintptr_t)frame, true);
+    else
+        registration->heap = HEAP_NOT_WATCHED;
 }
 
 static void mark_shared(struct watch *watch) {
@@ -262,6 +283,7 @@ static void clear(void *memory, size_t size) {
 /* Forgets every block, since frees go unseen while the watch is off. */
 static void wipe(struct heap *heap) {
     was_wiped = true;
+    adoption_failed = false;
     for (size_t i = 0; i < HEAP_PART_WORDS; i++) {
         void *_Atomic *parts = heap->tables.directories[i];
         for (size_t j = 0; parts && j < HEAP_PART_WORDS; j++)
@@ -334,7 +356,7 @@ bool heap_watch_update(bool (*go_on)(void)) {
     if (!wanted)
         turn_off(heap);
     else if (turn_on(heap) && need == HEAP_AWAITED) /* else old blocks may have had callbacks */
-        was_wiped = !heap_adopt_all(go_on);
+        was_wiped = adoption_failed = !heap_adopt_all(go_on);
     if (need == HEAP_AWAITED)
         heap_pause_end();
     return wanted;

@@ -3,10 +3,13 @@
 #include "context_rig.h"
 #include <dlfcn.h>
 #include <link.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/prctl.h>
 
 #define EACH 20
 #define LARGE (200 << 10) /* glibc gives it a mapping of its own */
@@ -235,20 +238,53 @@ static void overdue_then_static(void) {
     submit_static_data();
 }
 
+static int submit_under_lock(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)module, (void)size;
+    SUBMIT(on_ignore, context);
+    return 1;
+}
+
+/* Healthy, though the wait runs out: neither static data nor one long-lived object can pile up. */
+static void overdue_without_contexts(void) {
+    static char data;
+    start_slowly();
+    void *object = malloc(100);
+    dl_iterate_phdr(submit_under_lock, &data);
+    TIMES(EACH) SUBMIT(on_ignore, object);
+    rig_drain();
+    free(object);
+}
+
+/* Under any filter the tracer opens no file, and so cannot list the heap. */
+static void filtered(void) {
+    static void *contexts[EACH];
+    start_slowly();
+    allocate_several(contexts);
+    struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    CHECK(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    CHECK(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &allow}));
+    TIMES(EACH) SUBMIT(on_ignore, contexts[turn]);
+    rig_drain();
+    memset(contexts, 0, sizeof contexts);
+}
+
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {{"leaks", leaks},
-                                                {"early", early},
-                                                {"merged", merged},
-                                                {"crowd", crowd},
-                                                {"reused", reused},
-                                                {"trimmed", trimmed},
-                                                {"looked-up", looked_up},
-                                                {"deeply-bound", deeply_bound},
-                                                {"overdue", overdue},
-                                                {"looked-up-later", looked_up_later},
-                                                {"looked-up-then-static", looked_up_then_static},
-                                                {"overdue-then-static", overdue_then_static},
-                                                {NULL, NULL}};
+    static const struct scenario scenarios[] = {
+        {"leaks", leaks},
+        {"early", early},
+        {"merged", merged},
+        {"crowd", crowd},
+        {"reused", reused},
+        {"trimmed", trimmed},
+        {"looked-up", looked_up},
+        {"deeply-bound", deeply_bound},
+        {"overdue", overdue},
+        {"looked-up-later", looked_up_later},
+        {"looked-up-then-static", looked_up_then_static},
+        {"overdue-then-static", overdue_then_static},
+        {"overdue-without-contexts", overdue_without_contexts},
+        {"filtered", filtered},
+        {NULL, NULL}};
     if (argc > 2)
         start_slowly();
     return rig_main(argc, argv, scenarios);

@@ -82,6 +82,19 @@ def test_static_data_does_not_make_up_for_missed_blocks(record, scenario, missed
     assert report["unchecked"] == ["leaks"]
 
 
+def test_what_cannot_pile_up_needs_no_check_after_a_late_end(record):
+    report = record("paused", "overdue-without-contexts").report
+    assert (report["findings"], report["unchecked"]) == ([], [])
+
+
+@needs_pause
+@pytest.mark.parametrize("build", ["paused", "paused-no-pie"])
+def test_a_heap_that_cannot_be_listed_leaves_leaks_unchecked(record, build):
+    report = record(build, "filtered").report
+    missed = {"reason": "missed while the heap watch paused", "count": 20}
+    assert (report["contexts"]["not_judged"], report["unchecked"]) == ([missed], ["leaks"])
+
+
 def test_malloc_does_not_enter_another_librarys_clock(record):
     script = "import time; print(len([time.monotonic() for _ in range(1000)]))"
     env = {"LD_PRELOAD": APPS / "allocating-clock.so"}
