@@ -38,7 +38,8 @@ enum heap_class {
     HEAP_PYTHON = 8,          /* Python code passed it, and it is not followed */
     HEAP_STATIC = 9,          /* in an executable or a library */
     HEAP_FOLLOWED = 10,       /* Python's: each object in it that can leak has had a `follow` */
-    HEAP_DOUBTED = 11,        /* from before the end of a pause, and may be used or freed unseen */
+    HEAP_DOUBTED = 11,        /* a block from a pause of the watch; may be used or freed unseen */
+    HEAP_MISSED = 12,         /* in no known block, while those from a pause are not all known */
 };
 
 /* What a Python object is to a callback. */

@@ -117,10 +117,10 @@ const char *explain_leak_gap(enum leak_gap gap) {
         [GAP_NOT_SEEN] = "Most user_data was not seen allocated. It comes from a private or a "
                          "statically linked allocator, or is older than the recording.",
         [GAP_WATCH_FULL] = "The heap watch had no room for most user_data. Record for less long.",
-        [GAP_DOUBTED] = "Most user_data was allocated while the heap watch paused, as no callback "
-                        "had needed it "
-                        "yet. Record for longer, or register one callback with a heap block as the "
-                        "program starts.",
+        [GAP_PAUSED] = "Most user_data was allocated while the heap watch paused, as no callback "
+                       "had needed it "
+                       "yet. Record for longer, or register one callback with a heap block as the "
+                       "program starts.",
         [GAP_MISSING_EVENTS] = "The frees of most user_data may be among the missing events.",
         [GAP_NO_EXIT] =
             "Most user_data was not freed yet, which may be a batch, a cache or a leak. "

@@ -7,7 +7,7 @@
 #include "protocol/format.h"
 
 /* Counts every enum heap_class that only a newer cbtrace knows. */
-#define HEAP_UNKNOWN_CLASS (HEAP_DOUBTED + 1)
+#define HEAP_UNKNOWN_CLASS (HEAP_MISSED + 1)
 
 /* One registration's use of a block. */
 struct block_use {

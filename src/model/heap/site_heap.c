@@ -21,11 +21,11 @@ static void count_not_seen(struct site_heap *heap, uint64_t user_data, uint32_t 
 }
 
 /* Nor is one that was missed in a pause, once it has come a second time. */
-static void count_doubted(struct site_heap *heap, uint64_t user_data) {
+static void count_paused(struct site_heap *heap, uint64_t user_data) {
     if (user_data != heap->last_unwatched)
-        heap->gaps[GAP_DOUBTED]++;
-    else if (heap->gaps[GAP_DOUBTED] == 1)
-        heap->gaps[GAP_DOUBTED] = 0;
+        heap->gaps[GAP_PAUSED] = ++heap->from_pause;
+    else if (heap->from_pause == 1)
+        heap->gaps[GAP_PAUSED] = 0;
 }
 
 void site_heap_count(struct site_heap *heap, const struct event *event, uint32_t revision) {
@@ -45,12 +45,12 @@ void site_heap_count(struct site_heap *heap, const struct event *event, uint32_t
         heap->gaps[GAP_PYTHON] += event->as_register.kind != KIND_USER_OBJECT;
     else if (class == HEAP_WATCH_FULL)
         heap->gaps[GAP_WATCH_FULL]++;
-    else if (class == HEAP_DOUBTED)
-        count_doubted(heap, user_data);
+    else if (class == HEAP_DOUBTED || class == HEAP_MISSED)
+        count_paused(heap, user_data);
     else if (class == HEAP_NOT_SEEN)
         count_not_seen(heap, user_data, revision);
     if (class == HEAP_NOT_SEEN || class == HEAP_NO_POINTER || class == HEAP_STATIC ||
-        class == HEAP_DOUBTED)
+        class == HEAP_MISSED)
         heap->low.strays += user_data && user_data < LOW_LIMIT && user_data != heap->last_unwatched;
     heap->last_unwatched = user_data;
 }

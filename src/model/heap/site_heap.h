@@ -13,7 +13,7 @@ enum leak_gap {
     GAP_PYTHON,
     GAP_NOT_SEEN,
     GAP_WATCH_FULL,
-    GAP_DOUBTED,
+    GAP_PAUSED,
     /* The rest are about watched blocks, and are known only at the end. */
     GAP_MISSING_EVENTS,
     GAP_NO_EXIT,
@@ -27,6 +27,7 @@ struct site_heap {
     uint64_t watched;         /* registrations whose user_data lay in a watched block */
     uint64_t gaps[LEAK_GAPS]; /* registrations whose user_data may own memory, and did not */
     uint64_t last_unwatched;  /* the user_data of the latest that had no watched block */
+    uint64_t from_pause;      /* user_data missed in a pause; repeats in a row count once */
 
     bool frees;               /* some block that was registered here has been freed */
     uint64_t slowest_free_ns; /* from the end of a registration to the free of its block */

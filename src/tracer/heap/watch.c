@@ -7,6 +7,7 @@
 #include "tracer/heap/pause.h"
 #include "tracer/heap/search.h"
 #include "tracer/thread/thread.h"
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -79,10 +80,9 @@ static bool is_on(void) {
     return the_preload->heap.mode == HEAP_ON && watches && !the_preload->heap.foreign;
 }
 
-/* Below 4 GiB there are no blocks but those of a program without PIE, up to its break. */
+/* The only blocks below 4 GiB lie between an executable without PIE and its break. */
 static bool may_be_block(uintptr_t pointer) {
-    uintptr_t heap_end = (uintptr_t)sbrk(0);
-    return pointer > UINT32_MAX || (heap_end <= UINT32_MAX && pointer < heap_end);
+    return pointer > UINT32_MAX || (pointer > getauxval(AT_PHDR) && pointer < (uintptr_t)sbrk(0));
 }
 
 /* Classes a user_data that is in no known block. `is_resuming` was read before the search. */
@@ -93,7 +93,7 @@ static enum heap_class class_outside_blocks(const void *user_data, uintptr_t fra
         return HEAP_ON_STACK;
     if (elf_module_surely_has(user_data))
         return HEAP_STATIC;
-    return (is_resuming || adoption_failed) && may_be_block(pointer) ? HEAP_DOUBTED : HEAP_NOT_SEEN;
+    return (is_resuming || adoption_failed) && may_be_block(pointer) ? HEAP_MISSED : HEAP_NOT_SEEN;
 }
 
 NOINLINE static enum heap_class follow(struct registration *registration,

@@ -256,16 +256,39 @@ static void overdue_without_contexts(void) {
 }
 
 /* Under any filter the tracer opens no file, and so cannot list the heap. */
+static void add_filter(void) {
+    struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    CHECK(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    CHECK(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &allow}));
+}
+
+/* Each is registered twice, as by a retry. */
 static void filtered(void) {
     static void *contexts[EACH];
     start_slowly();
     allocate_several(contexts);
-    struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-    CHECK(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-    CHECK(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &allow}));
-    TIMES(EACH) SUBMIT(on_ignore, contexts[turn]);
+    add_filter();
+    TIMES(2 * EACH) SUBMIT(on_ignore, contexts[turn / 2]);
     rig_drain();
     memset(contexts, 0, sizeof contexts);
+}
+
+static void filtered_integers(void) {
+    start_slowly();
+    add_filter();
+    TIMES(EACH) SUBMIT(on_ignore, (void *)(uintptr_t)(100000 + turn));
+    rig_drain();
+}
+
+/* One line leaks blocks that are in doubt, and then fewer that are not. */
+static void doubted_then_new(void) {
+    static void *old[EACH];
+    start_slowly();
+    allocate_several(old);
+    CHECK(dlsym(RTLD_NEXT, "malloc"));
+    TIMES(EACH + 10) SUBMIT(on_ignore, turn < EACH ? old[turn] : malloc(5000)); /* @mixed */
+    rig_drain();
+    memset(old, 0, sizeof old);
 }
 
 int main(int argc, char **argv) {
@@ -284,6 +307,8 @@ int main(int argc, char **argv) {
         {"overdue-then-static", overdue_then_static},
         {"overdue-without-contexts", overdue_without_contexts},
         {"filtered", filtered},
+        {"filtered-integers", filtered_integers},
+        {"doubted-then-new", doubted_then_new},
         {NULL, NULL}};
     if (argc > 2)
         start_slowly();

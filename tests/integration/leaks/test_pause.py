@@ -82,16 +82,22 @@ def test_static_data_does_not_make_up_for_missed_blocks(record, scenario, missed
     assert report["unchecked"] == ["leaks"]
 
 
-def test_what_cannot_pile_up_needs_no_check_after_a_late_end(record):
-    report = record("paused", "overdue-without-contexts").report
+@pytest.mark.parametrize("scenario", ["overdue-without-contexts", "filtered-integers"])
+def test_what_cannot_pile_up_needs_no_check(record, scenario):
+    report = record("paused-no-pie", scenario).report
     assert (report["findings"], report["unchecked"]) == ([], [])
+
+
+@needs_pause
+def test_blocks_in_doubt_do_not_make_integers_of_the_later_ones(record):
+    assert verdicts(record("paused-no-pie", "doubted-then-new")) == {"mixed": lost(10, 5000)}
 
 
 @needs_pause
 @pytest.mark.parametrize("build", ["paused", "paused-no-pie"])
 def test_a_heap_that_cannot_be_listed_leaves_leaks_unchecked(record, build):
     report = record(build, "filtered").report
-    missed = {"reason": "missed while the heap watch paused", "count": 20}
+    missed = {"reason": "missed while the heap watch paused", "count": 40}
     assert (report["contexts"]["not_judged"], report["unchecked"]) == ([missed], ["leaks"])
 
 

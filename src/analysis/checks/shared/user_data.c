@@ -18,6 +18,7 @@ static const struct reason unwatched_reasons[HEAP_UNKNOWN_CLASS + 1] = {
     [HEAP_PYTHON] = {UNJUDGED_NO_BLOCK, "owned by Python"},
     [HEAP_STATIC] = {UNJUDGED_NO_BLOCK, "static or not seen allocated"},
     [HEAP_DOUBTED] = {UNJUDGED_UNWATCHED, "missed while the heap watch paused"},
+    [HEAP_MISSED] = {UNJUDGED_UNWATCHED, "missed while the heap watch paused"},
     [HEAP_UNKNOWN_CLASS] = {UNJUDGED_UNWATCHED, "of a class unknown to this cbtrace"},
 };
 

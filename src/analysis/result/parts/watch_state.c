@@ -7,7 +7,7 @@ bool watch_state_was_on(const struct process *process) {
     const uint64_t *unwatched = process->heap->unwatched;
     uint64_t off = 0, on = unwatched[HEAP_ON_STACK] + unwatched[HEAP_STATIC] +
                            unwatched[HEAP_NOT_SEEN] + unwatched[HEAP_WATCH_FULL] +
-                           unwatched[HEAP_DOUBTED];
+                           unwatched[HEAP_DOUBTED] + unwatched[HEAP_MISSED];
     GHashTableIter sites;
     g_hash_table_iter_init(&sites, process->sites);
     for (void *value; g_hash_table_iter_next(&sites, NULL, &value);) {
