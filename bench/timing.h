@@ -39,14 +39,6 @@ static inline void take_cpu(long index, int thread_count) {
     sched_setaffinity(0, sizeof cpus, &cpus);
 }
 
-/* That takes two seconds and a million allocations, and then a round of the monitor. */
-static inline void let_heap_watch_pause(void) {
-    for (long end = monotonic_ns() + 2500000000; monotonic_ns() < end;) {
-        void *volatile block = malloc(32);
-        free(block);
-    }
-}
-
 static inline int is_named(struct dl_phdr_info *module, size_t size, void *name) {
     (void)size;
     return strstr(module->dlpi_name, name) != NULL;

@@ -1,6 +1,7 @@
 /* Makes a million blocks, lets the heap watch pause, and prints the milliseconds that its first
  * registration then takes. */
 #include "bench/timing.h"
+#include "tests/apps/leaks/pause_rig.h"
 #include "tests/apps/rig.h"
 
 #define BLOCKS 1000000

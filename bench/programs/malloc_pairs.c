@@ -2,6 +2,7 @@
  * with 1,000 watched blocks, or with an argument, in one without callbacks. Sizes vary, and blocks
  * live for 64 allocations. */
 #include "bench/timing.h"
+#include "tests/apps/leaks/pause_rig.h"
 #include "tests/apps/rig.h"
 
 #define ROUNDS 5

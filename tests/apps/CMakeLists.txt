@@ -75,7 +75,7 @@ endforeach()
 
 app(allocating-clock harmless/allocating_clock.c MODULE)
 app(paused-library leaks/paused_library.c MODULE)
-app(paused leaks/paused.c LINK sim_cuda sim_cudart ${CMAKE_DL_LIBS}
+app(paused leaks/paused.c LINK sim_cuda sim_cudart
     OPTIONS -fno-builtin -fno-optimize-sibling-calls)
 app(paused-no-pie leaks/paused.c LINK sim_cuda sim_cudart OPTIONS -fno-builtin -fno-pie
     LINK_OPTIONS -no-pie)

@@ -1,6 +1,7 @@
 /* Programs whose first callback comes so late that the heap watch has paused.
  * With a second argument, that happens before they first use CUDA. */
 #include "context_rig.h"
+#include "leaks/pause_rig.h"
 #include <dlfcn.h>
 #include <link.h>
 #include <linux/filter.h>
@@ -14,13 +15,6 @@
 #define EACH 20
 #define LARGE (200 << 10) /* glibc gives it a mapping of its own */
 #define THREADS 4
-
-static void start_slowly(void) {
-    TIMES(1000000) free(malloc(32));
-    usleep(2100000);
-    TIMES(1000) free(malloc(32));
-    usleep(250000); /* for the monitor to lead the calls past the preload */
-}
 
 static void *allocate_several(void *blocks) {
     TIMES(EACH)((void **)blocks)[turn] = malloc(100);
@@ -37,7 +31,7 @@ static void *allocate_several(void *blocks) {
 static void leaks(void) {
     static void *before[EACH], *during[EACH], *elsewhere[EACH], *mapped[EACH], *aligned[EACH];
     allocate_several(before);
-    start_slowly();
+    let_heap_watch_pause();
     allocate_several(during);
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, allocate_several, elsewhere) == 0);
@@ -58,7 +52,7 @@ static void leaks(void) {
 /* Contexts in the middle of arrays that go too soon. */
 static void early(void) {
     static int open;
-    start_slowly();
+    let_heap_watch_pause();
     char *array = malloc(LARGE), *small = malloc(2000);
     close_gate(STREAM, &open);
     SUBMIT(on_ignore, array + LARGE / 2); /* @in-mapped */
@@ -79,7 +73,7 @@ static void warm_up(void) {
 static void merged(void) {
     static void *small[4000];
     warm_up();
-    start_slowly();
+    let_heap_watch_pause();
     TIMES(4000) small[turn] = malloc(100);
     void *first = malloc(100);
     TIMES(4000) free(small[turn]);
@@ -127,7 +121,7 @@ static void *churn(void *unused) {
 static void crowd(void) {
     CUcontext context;
     CUDA_OK(cuCtxGetCurrent(&context));
-    start_slowly();
+    let_heap_watch_pause();
     pthread_t threads[THREADS];
     TIMES(THREADS) CHECK(pthread_create(&threads[turn], NULL, turn ? work : churn, context) == 0);
     usleep(50000);
@@ -138,7 +132,7 @@ static void crowd(void) {
 
 /* One context for all callbacks, of which sampling leaves out the first. */
 static void reused(void) {
-    start_slowly();
+    let_heap_watch_pause();
     void *context = malloc(100);
     TIMES(150) SUBMIT(on_ignore, context);
     rig_drain();
@@ -151,7 +145,7 @@ static void trimmed(void) {
     /* One site for all, or what the tracer allocates for a new one would keep the heap's top. */
     for (volatile int round = 0; round < 3; round++) {
         if (round == 1) {
-            start_slowly();
+            let_heap_watch_pause();
             TIMES(20000) small[turn] = malloc(100);
             TIMES(20000) free(small[turn]);
             context = small;
@@ -166,7 +160,7 @@ static void trimmed(void) {
 
 static void submit_from(void *(*allocate)(size_t), void (*release)(void *)) {
     static void *contexts[EACH];
-    start_slowly();
+    let_heap_watch_pause();
     TIMES(EACH) contexts[turn] = allocate(100);
     TIMES(EACH) SUBMIT(on_ignore, contexts[turn]);
     rig_drain();
@@ -186,7 +180,7 @@ static void looked_up(void) {
 /* The doubt that a lookup raises comes between two uses of a pool. */
 static void looked_up_later(void) {
     static void *pool[EACH];
-    start_slowly();
+    let_heap_watch_pause();
     allocate_several(pool);
     for (int use = 0; use < 2; use++) {
         TIMES(EACH) SUBMIT(on_ignore, pool[turn]);
@@ -211,7 +205,7 @@ static int hold_the_loader(struct dl_phdr_info *module, size_t size, void *pool)
 /* The monitor needs the loader's lock, so the first use of the pool gives up waiting for it. */
 static void overdue(void) {
     static void *pool[EACH];
-    start_slowly();
+    let_heap_watch_pause();
     allocate_several(pool);
     dl_iterate_phdr(hold_the_loader, pool);
     rig_drain();
@@ -247,7 +241,7 @@ static int submit_under_lock(struct dl_phdr_info *module, size_t size, void *con
 /* Healthy, though the wait runs out: neither static data nor one long-lived object can pile up. */
 static void overdue_without_contexts(void) {
     static char data;
-    start_slowly();
+    let_heap_watch_pause();
     void *object = malloc(100);
     dl_iterate_phdr(submit_under_lock, &data);
     TIMES(EACH) SUBMIT(on_ignore, object);
@@ -265,7 +259,7 @@ static void add_filter(void) {
 /* Each is registered twice, as by a retry. */
 static void filtered(void) {
     static void *contexts[EACH];
-    start_slowly();
+    let_heap_watch_pause();
     allocate_several(contexts);
     add_filter();
     TIMES(2 * EACH) SUBMIT(on_ignore, contexts[turn / 2]);
@@ -274,7 +268,7 @@ static void filtered(void) {
 }
 
 static void filtered_integers(void) {
-    start_slowly();
+    let_heap_watch_pause();
     add_filter();
     TIMES(EACH) SUBMIT(on_ignore, (void *)(uintptr_t)(100000 + turn));
     rig_drain();
@@ -283,7 +277,7 @@ static void filtered_integers(void) {
 /* One line leaks blocks that are in doubt, and then fewer that are not. */
 static void doubted_then_new(void) {
     static void *old[EACH];
-    start_slowly();
+    let_heap_watch_pause();
     allocate_several(old);
     CHECK(dlsym(RTLD_NEXT, "malloc"));
     TIMES(EACH + 10) SUBMIT(on_ignore, turn < EACH ? old[turn] : malloc(5000)); /* @mixed */
@@ -311,6 +305,6 @@ int main(int argc, char **argv) {
         {"doubted-then-new", doubted_then_new},
         {NULL, NULL}};
     if (argc > 2)
-        start_slowly();
+        let_heap_watch_pause();
     return rig_main(argc, argv, scenarios);
 }
