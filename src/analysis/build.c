@@ -65,6 +65,18 @@ void builder_add_recording(struct builder *builder, const struct recording *reco
         result_add_note(builder->result, recording->notes->pdata[i]);
 }
 
+static void note_unwatched_site(struct builder *builder, const struct site *site) {
+    enum leak_gap gap = watch_state_gap(site, true);
+    if (gap == LEAK_GAPS || !site_heap_could_pile_up(&site->heap))
+        return;
+    struct unwatched_site *worst = &builder->result->user_data.worst_site;
+    const struct origin *origin = builder_origin(builder, site);
+    uint64_t count = site->heap.gaps[gap];
+    if (count > worst->count ||
+        (count == worst->count && origin_compare(origin, worst->origin) < 0))
+        *worst = (struct unwatched_site){origin, gap, count};
+}
+
 static void add_whole_site(struct builder *builder, struct row *row, const struct site *site) {
     const struct origin *origin = builder_origin(builder, site);
     row_add(row, builder_named_site(builder, site), origin, site->kinds, &site->stats);
@@ -132,6 +144,7 @@ static bool add_site(struct builder *builder, const struct site *site) {
                         "recording began, or whose registration or site was lost.");
     add_whole_site(builder, builder_row(builder, site), site);
     add_streams(builder, site);
+    note_unwatched_site(builder, site);
     for (int i = 0; i < GROUPINGS; i++) {
         struct row *row = i == GROUPING_ASKED && site->by_stream
                               ? NULL

@@ -57,9 +57,10 @@ GArray *gaps_of(const struct result *result, enum report_part parts) {
         add_gap(gaps, "not judged", "%s callback%s: %s.", COUNT(callbacks->count),
                 PLURAL(callbacks->count, "s"), callbacks->reason);
     }
-    if (unchecked_in(result, parts) & UNCHECKED_LEAKS)
-        add_gap(gaps, "unchecked", "A leak could have gone unseen. %s",
-                explain_leak_gap(result_leak_gap(result)));
+    if (unchecked_in(result, parts) & UNCHECKED_LEAKS) {
+        g_autofree char *why = result_explain_leak_gap(result);
+        add_gap(gaps, "unchecked", "A leak could have gone unseen. %s", why);
+    }
     return gaps;
 }
 
@@ -110,11 +111,12 @@ static void add_reasons(GPtrArray *lines, const char *label, const GArray *reaso
 GPtrArray *stderr_notes(const struct result *result, enum report_part parts) {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *unchecked = describe_unchecked(result, parts);
-    if (unchecked_in(result, parts) & UNCHECKED_LEAKS)
-        g_ptr_array_add(lines, g_strdup_printf("unchecked: %s. %s", unchecked,
-                                               explain_leak_gap(result_leak_gap(result))));
-    else if (*unchecked)
+    if (unchecked_in(result, parts) & UNCHECKED_LEAKS) {
+        g_autofree char *why = result_explain_leak_gap(result);
+        g_ptr_array_add(lines, g_strdup_printf("unchecked: %s. %s", unchecked, why));
+    } else if (*unchecked) {
         g_ptr_array_add(lines, g_strconcat("unchecked: ", unchecked, NULL));
+    }
     if (result->losses.events)
         g_ptr_array_add(lines, g_strdup_printf("lost: %s%s of the events, so counts may be too low",
                                                result->losses.uncounted ? "at least " : "",

@@ -74,6 +74,8 @@ foreach(source IN LISTS context_sources)
 endforeach()
 
 app(allocating-clock harmless/allocating_clock.c MODULE)
+app(private-pool leaks/private_pool.c LINK sim_cuda sim_cudart
+    OPTIONS -fno-builtin -fno-optimize-sibling-calls)
 app(paused-library leaks/paused_library.c MODULE)
 app(paused leaks/paused.c LINK sim_cuda sim_cudart
     OPTIONS -fno-builtin -fno-optimize-sibling-calls)

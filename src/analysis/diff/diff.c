@@ -264,9 +264,11 @@ static void note(struct diff *diff, bool holds, const char *sentence) {
 static void note_leak_gaps(struct diff *diff, const struct result *old, const struct result *new) {
     note(diff, result_unchecked(old) & UNCHECKED_LEAKS && !(diff->unchecked & UNCHECKED_LEAKS),
          "The old run did not check leaks: a new one may have been there.");
-    if (diff->unchecked & UNCHECKED_LEAKS)
-        g_ptr_array_add(diff->notes, g_strconcat("A leak in the new run could have gone unseen. ",
-                                                 explain_leak_gap(result_leak_gap(new)), NULL));
+    if (diff->unchecked & UNCHECKED_LEAKS) {
+        g_autofree char *why = result_explain_leak_gap(new);
+        g_ptr_array_add(diff->notes,
+                        g_strconcat("A leak in the new run could have gone unseen. ", why, NULL));
+    }
 }
 
 struct diff *diff_new(const struct result *old, const struct result *new,

@@ -24,7 +24,7 @@ static const char *why_not_cured(const struct change *change, const struct resul
     if (!row)
         return row_is_nameless(change->rows.old) ? "stripped code matches only its own build"
                                                  : "the new run did not use this site";
-    if (kind_has(kind, TRAIT_HEAP) && (row->unwatched || result_unchecked(new) & UNCHECKED_LEAKS))
+    if (kind_has(kind, TRAIT_HEAP) && (row->unwatched || result_leak_gap(new) != LEAK_GAPS))
         return "the new run did not check its user_data";
     if (kind_has(kind, TRAIT_HEAP) && new->user_data.unjudged[UNJUDGED_UNWATCHED])
         return "the new run's heap was not watched to a normal exit";

@@ -2,6 +2,8 @@
 
 #include "protocol/notices.h"
 
+#define NAME_WIDTH 60
+
 static void process_summary_clear(void *data) {
     struct process_summary *process = data;
     g_free(process->program);
@@ -93,7 +95,8 @@ enum leak_gap result_leak_gap(const struct result *result) {
 }
 
 unsigned result_unchecked(const struct result *result) {
-    return (result_leak_gap(result) != LEAK_GAPS ? UNCHECKED_LEAKS : 0) |
+    bool leaks = result_leak_gap(result) != LEAK_GAPS || result->user_data.worst_site.origin;
+    return (leaks ? UNCHECKED_LEAKS : 0) |
            (result_lacks_events(result) || result->untraced->len ? UNCHECKED_EVENTS : 0) |
            (result->rows->len ? 0 : UNCHECKED_CALLBACKS);
 }
@@ -118,9 +121,8 @@ const char *explain_leak_gap(enum leak_gap gap) {
                          "statically linked allocator, or is older than the recording.",
         [GAP_WATCH_FULL] = "The heap watch had no room for most user_data. Record for less long.",
         [GAP_PAUSED] = "Most user_data was allocated while the heap watch paused, as no callback "
-                       "had needed it "
-                       "yet. Record for longer, or register one callback with a heap block as the "
-                       "program starts.",
+                       "had needed it yet. Record for longer, or register one callback with a heap "
+                       "block as the program starts.",
         [GAP_MISSING_EVENTS] = "The frees of most user_data may be among the missing events.",
         [GAP_NO_EXIT] =
             "Most user_data was not freed yet, which may be a batch, a cache or a leak. "
@@ -130,6 +132,16 @@ const char *explain_leak_gap(enum leak_gap gap) {
             "finish. Record a smaller run, in which the program can read /proc/self/mem.",
     };
     return texts[gap];
+}
+
+char *result_explain_leak_gap(const struct result *result) {
+    enum leak_gap gap = result_leak_gap(result);
+    if (gap != LEAK_GAPS)
+        return g_strdup(explain_leak_gap(gap));
+    const struct unwatched_site *site = &result->user_data.worst_site;
+    g_autofree char *where = origin_describe(site->origin, NAME_WIDTH);
+    const char *text = explain_leak_gap(site->gap);
+    return g_strdup_printf("For %s, %c%s", where, g_ascii_tolower(*text), text + 1);
 }
 
 uint64_t result_problems(const struct result *result, enum severity severity) {

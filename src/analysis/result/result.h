@@ -66,12 +66,20 @@ struct suppression {
     uint64_t findings, count;
 };
 
+/* A site whose own user_data mostly went unwatched. What others passed cannot vouch for it. */
+struct unwatched_site {
+    const struct origin *origin; /* NULL if there is none */
+    enum leak_gap gap;
+    uint64_t count; /* registrations with that gap */
+};
+
 struct result {
     struct filter filter;
     struct totals totals; /* of the rows */
     struct {
         uint64_t judged;
         uint64_t gaps[LEAK_GAPS]; /* those not judged that may have leaked */
+        struct unwatched_site worst_site;
         uint64_t unjudged[UNJUDGED_REASONS];
         GArray *not_judged; /* the same as struct counted_reason, most frequent first */
     } user_data;            /* one for each registration, accepted or not */
@@ -111,7 +119,7 @@ enum missing_events {
 
 /* What a report cannot vouch for. */
 enum unchecked {
-    UNCHECKED_LEAKS = 1,     /* the heap watch was off, or most user_data was not judged */
+    UNCHECKED_LEAKS = 1, /* the watch was off, or most user_data, or most of a site's, not judged */
     UNCHECKED_EVENTS = 2,    /* some were lost or overwritten, or calls went untraced */
     UNCHECKED_CALLBACKS = 4, /* none was recorded */
     UNCHECKED_ALL = 7,
@@ -136,11 +144,14 @@ unsigned result_unchecked(const struct result *result);
 /* Returns the name that JSON and the metrics give one of them. */
 const char *unchecked_name(enum unchecked what);
 
-/* Returns the main reason why leaks went unchecked, or LEAK_GAPS if they were checked. */
+/* Returns the main reason why most user_data went unchecked, or LEAK_GAPS if most was checked. */
 enum leak_gap result_leak_gap(const struct result *result);
 
 /* Returns why leaks went unchecked and what to do about it, in whole sentences. */
 const char *explain_leak_gap(enum leak_gap gap);
+
+/* The same for a result with UNCHECKED_LEAKS. The caller frees it. */
+char *result_explain_leak_gap(const struct result *result);
 
 /* Removes the findings that `goes` is true of, and lists the rest, in their order, by row, by
  * group and by hang. Until the first call those lists are empty. The consequences of a hang that

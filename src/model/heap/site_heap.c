@@ -13,16 +13,38 @@ static void count_low_block(struct site_heap *heap, uint64_t offset) {
     heap->low.last_offset = offset;
 }
 
-/* A site that leaks gets a new address each time, so one long-lived object is no gap. Before
- * revision 1, HEAP_NOT_SEEN was also the class of static data. */
-static void count_not_seen(struct site_heap *heap, uint64_t user_data, uint32_t revision) {
-    heap->gaps[GAP_NOT_SEEN] += revision && user_data >= LOW_LIMIT && heap->last_unwatched &&
-                                user_data != heap->last_unwatched;
+bool site_heap_could_pile_up(const struct site_heap *heap) {
+    return heap->addresses.count == MANY_ADDRESSES;
+}
+
+/* Returns whether the last user_data with a gap was another. */
+static bool note_address(struct site_heap *heap, uint64_t user_data) {
+    if (user_data == heap->addresses.last)
+        return false;
+    heap->addresses.last = user_data;
+    if (site_heap_could_pile_up(heap))
+        return true;
+    for (unsigned i = 0; i < heap->addresses.count; i++)
+        if (heap->addresses.distinct[i] == user_data)
+            return true;
+    heap->addresses.distinct[heap->addresses.count++] = user_data;
+    return true;
+}
+
+static void count_gap(struct site_heap *heap, enum leak_gap gap, uint64_t user_data) {
+    heap->gaps[gap]++;
+    note_address(heap, user_data);
+}
+
+/* A site that leaks gets a new address each time, so one long-lived object is no gap. */
+static void count_not_seen(struct site_heap *heap, uint64_t user_data) {
+    if (note_address(heap, user_data) && heap->addresses.count > 1)
+        heap->gaps[GAP_NOT_SEEN]++;
 }
 
 /* Nor is one that was missed in a pause, once it has come a second time. */
 static void count_paused(struct site_heap *heap, uint64_t user_data) {
-    if (user_data != heap->last_unwatched)
+    if (note_address(heap, user_data))
         heap->gaps[GAP_PAUSED] = ++heap->from_pause;
     else if (heap->from_pause == 1)
         heap->gaps[GAP_PAUSED] = 0;
@@ -41,14 +63,16 @@ void site_heap_count(struct site_heap *heap, const struct event *event, uint32_t
         heap->gaps[GAP_WATCH_OFF]++;
     else if (class == HEAP_OTHER_ALLOCATOR)
         heap->gaps[GAP_OTHER_ALLOCATOR]++;
-    else if (class == HEAP_PYTHON) /* a user object's leak shows as a destructor that never ran */
-        heap->gaps[GAP_PYTHON] += event->as_register.kind != KIND_USER_OBJECT;
+    /* A user object's leak shows as a destructor that never ran. */
+    else if (class == HEAP_PYTHON && event->as_register.kind != KIND_USER_OBJECT)
+        count_gap(heap, GAP_PYTHON, user_data);
     else if (class == HEAP_WATCH_FULL)
-        heap->gaps[GAP_WATCH_FULL]++;
+        count_gap(heap, GAP_WATCH_FULL, user_data);
     else if (class == HEAP_DOUBTED || class == HEAP_MISSED)
         count_paused(heap, user_data);
-    else if (class == HEAP_NOT_SEEN)
-        count_not_seen(heap, user_data, revision);
+    /* Before revision 1, HEAP_NOT_SEEN was also the class of static data. */
+    else if (class == HEAP_NOT_SEEN && revision && user_data >= LOW_LIMIT)
+        count_not_seen(heap, user_data);
     if (class == HEAP_NOT_SEEN || class == HEAP_NO_POINTER || class == HEAP_STATIC ||
         class == HEAP_MISSED)
         heap->low.strays += user_data && user_data < LOW_LIMIT && user_data != heap->last_unwatched;

@@ -22,12 +22,19 @@ enum leak_gap {
 };
 
 #define RECENT_FREES 4
+#define MANY_ADDRESSES 16
 
 struct site_heap {
     uint64_t watched;         /* registrations whose user_data lay in a watched block */
     uint64_t gaps[LEAK_GAPS]; /* registrations whose user_data may own memory, and did not */
     uint64_t last_unwatched;  /* the user_data of the latest that had no watched block */
     uint64_t from_pause;      /* user_data missed in a pause; repeats in a row count once */
+
+    /* Of the user_data that had a gap: the latest, and the first few that differ. */
+    struct {
+        uint64_t last, distinct[MANY_ADDRESSES];
+        unsigned count;
+    } addresses;
 
     bool frees;               /* some block that was registered here has been freed */
     uint64_t slowest_free_ns; /* from the end of a registration to the free of its block */
@@ -50,5 +57,8 @@ bool site_heap_is_integer(const struct site_heap *heap, uint64_t user_data);
 /* Returns why most of its user_data that may own memory is not watched, or LEAK_GAPS if it is. */
 enum leak_gap site_heap_gap(const struct site_heap *heap);
 
-/* The same for any counts of gaps, beside `judged` registrations that had none. */
+/* Returns whether its gaps lie at too many addresses to be those of a few long-lived objects. */
+bool site_heap_could_pile_up(const struct site_heap *heap);
+
+/* As site_heap_gap(), for any counts of gaps, beside `judged` registrations that had none. */
 enum leak_gap main_leak_gap(const uint64_t gaps[LEAK_GAPS], uint64_t judged);

@@ -1,15 +1,17 @@
 """Not checked is not clean: what the first line, each format and the exit status say."""
 
 import json
+import re
 import signal
 
 import pytest
 from ctf_writer import EXIT, FIRE, PROCESS, write_killed, write_trace
 from harness import CBTRACE, report_of, run
-from marks import needs_libc_heap
+from marks import judged, needs_libc_heap
 from rigs import unwrapped
 
 WATCH_OFF, BLOCK, NO_POINTER, NOT_SEEN, OTHER_ALLOCATOR, PYTHON, STATIC = 0, 1, 3, 5, 6, 8, 9
+MISSED = 12
 TRACER = ("process", PROCESS[1] | {"revision": 1})
 
 
@@ -21,13 +23,16 @@ def first_line(*words):
     return report(*words).stdout.splitlines()[0]
 
 
+def callback(number, heap, address):
+    yield "register", {"id": number, "site": 1, "heap": heap, "user_data": address}
+    yield "fire", {"id": number}
+    yield "spent", {"id": number}
+
+
 def callbacks(heap, step=64):
     """Five that run, each with a user_data of that class, `step` bytes after the last."""
     for number in range(1, 6):
-        address = (1 << 40) + number * step
-        yield "register", {"id": number, "site": 1, "heap": heap, "user_data": address}
-        yield "fire", {"id": number}
-        yield "spent", {"id": number}
+        yield from callback(number, heap, (1 << 40) + number * step)
 
 
 @needs_libc_heap
@@ -69,6 +74,38 @@ def test_user_data_that_cannot_leak_needs_no_check(tmp_path, heap, step):
     assert gated.returncode == 0 and gated.stdout.startswith("No problems found: ")
     assert report_of(tmp_path)["unchecked"] == []
     assert "unchecked" not in gated.stdout + report("--format", "csv", tmp_path).stderr
+
+
+@needs_libc_heap
+def test_a_busy_caller_does_not_vouch_for_an_unwatched_one(record):
+    recording = record("private-pool", "drained")
+    assert (recording.findings(), recording.report["unchecked"]) == ([], ["leaks"])
+    assert judged(recording) == (300, 100)
+    for text in recording.stderr, report(recording.trace).stdout:
+        assert "leaks were not checked in full" in text.splitlines()[0].lower()
+        named = r"For on_ignore at \w+ \(private_pool.c:\d+\), most user_data was not seen"
+        assert re.search(named, unwrapped(text)), text
+    assert report_of("--function", "on_free", recording.trace)["unchecked"] == []
+
+
+@needs_libc_heap
+def test_a_few_reused_slots_beside_judged_blocks_need_no_check(record):
+    recording = record("private-pool", "reused")
+    assert judged(recording) == (300, 100)
+    assert first_line(recording.trace).startswith("No problems found: ")
+
+
+@pytest.mark.parametrize("between", [NO_POINTER, STATIC])
+@pytest.mark.parametrize("heap", [NOT_SEEN, MISSED])
+@pytest.mark.parametrize(("step", "unchecked"), [(0, []), (64, ["leaks"])])
+def test_other_user_data_in_between_changes_nothing(tmp_path, between, heap, step, unchecked):
+    events = []
+    for turn in range(5):
+        other = 0 if between == NO_POINTER else 1 << 41
+        events += callback(2 * turn + 1, heap, (1 << 40) + turn * step)
+        events += callback(2 * turn + 2, between, other)
+    write_trace((tmp_path, 0, [TRACER, *events, EXIT]))
+    assert report_of(tmp_path)["unchecked"] == unchecked
 
 
 def test_a_watch_that_came_on_a_moment_late_was_not_off(tmp_path):
