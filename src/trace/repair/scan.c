@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define MAX_STREAMS_NAMED 4
+
 static void chunk_free(void *data) {
     struct surveyed_chunk *chunk = data;
     g_free(chunk->folder);
@@ -123,6 +125,19 @@ static char *explain_stream(const struct stream *stream) {
     return NULL;
 }
 
+/* A trace has a stream for each CPU, and one cause often damages them all. */
+static void explain_streams(const struct surveyed_chunk *chunk, GPtrArray *notes) {
+    unsigned damaged = 0;
+    for (guint i = 0; i < chunk->streams->len; i++) {
+        g_autofree char *note = explain_stream(chunk->streams->pdata[i]);
+        if (note && ++damaged <= MAX_STREAMS_NAMED)
+            g_ptr_array_add(notes, g_steal_pointer(&note));
+    }
+    if (damaged > MAX_STREAMS_NAMED)
+        g_ptr_array_add(notes, g_strdup_printf("In all, %u streams in %s are cut or damaged.",
+                                               damaged, chunk->folder));
+}
+
 void scan_explain(const GPtrArray *chunks, GPtrArray *notes) {
     for (guint i = 0; i < chunks->len; i++) {
         const struct surveyed_chunk *chunk = chunks->pdata[i];
@@ -140,10 +155,6 @@ void scan_explain(const GPtrArray *chunks, GPtrArray *notes) {
                             g_strdup_printf("%s/%s is no part of the trace, and was passed "
                                             "over.",
                                             chunk->folder, (char *)chunk->other_files->pdata[j]));
-        for (guint j = 0; j < chunk->streams->len; j++) {
-            char *note = explain_stream(chunk->streams->pdata[j]);
-            if (note)
-                g_ptr_array_add(notes, note);
-        }
+        explain_streams(chunk, notes);
     }
 }

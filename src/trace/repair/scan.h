@@ -33,5 +33,5 @@ struct gap scan_gap(const GPtrArray *chunks);
 /* Whether the last folder has a stream without a packet. */
 bool scan_has_empty_stream(const GPtrArray *chunks);
 
-/* Adds a sentence (char *, for g_free()) on each thing that was left out. */
+/* Adds a sentence (char *, for g_free()) on each thing that was left out, or on many alike. */
 void scan_explain(const GPtrArray *chunks, GPtrArray *notes);

@@ -73,6 +73,14 @@ def test_every_whole_packet_of_a_cut_stream_is_read(copy):
     assert any(f"100 of its {size} bytes" in note for note in reports[-1]["notes"])
 
 
+def test_many_damaged_streams_are_counted_and_not_all_named(copy):
+    for cpu in range(1000, 1100):
+        (copy.stream.parent / f"callbacks_{cpu}").write_bytes(b"junk")
+    notes = copy.report()["notes"]
+    assert sum("4 of its 4 bytes" in note for note in notes) == 4
+    assert f"In all, 100 streams in {copy.stream.parent} are cut or damaged." in notes
+
+
 def test_a_missing_stream_is_named(copy):
     copy.stream.unlink()
     report = copy.report()
