@@ -229,6 +229,8 @@ static bool take_events(const char *home, const struct state_file *state, const 
     if (!(state->flight ? control_snapshot(home, SESSION_NAME, folder, &failure)
                         : control_rotate(home, SESSION_NAME, &rotation, &failure)))
         return daemon_error(home, failure, error);
+    if (state->flight)
+        snapshots_drop_unused(folder);
     /* A new ring has no earlier figures, so it counts from the first slice that it gets. */
     if (state->ring && state->summary && control_statedump(home, SESSION_NAME, NULL))
         looks_await(state->pids, home);

@@ -1,5 +1,6 @@
 #include "session/attach/snapshots.h"
 
+#include "base/list_folder.h"
 #include "session/lttng/daemon/home.h"
 #include "session/os/dirs.h"
 #include "session/os/error.h"
@@ -7,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -55,6 +57,25 @@ char *snapshots_make_next(const char *recording, GError **error) {
             return NULL;
         }
     }
+}
+
+static bool declares_no_event(const char *metadata) {
+    static const char provider[] = "cbtrace:";
+    g_autofree char *bytes = NULL;
+    gsize size;
+    return g_file_get_contents(metadata, &bytes, &size, NULL) && size &&
+           !memmem(bytes, size, provider, strlen(provider));
+}
+
+void snapshots_drop_unused(const char *folder) {
+    g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
+    if (declares_no_event(metadata)) {
+        dirs_remove(folder);
+        return;
+    }
+    g_autoptr(GPtrArray) below = list_folder(folder, G_FILE_TEST_IS_DIR, NULL);
+    for (guint i = 0; i < below->len; i++)
+        snapshots_drop_unused(below->pdata[i]);
 }
 
 static int copy(const char *from, const char *to) {

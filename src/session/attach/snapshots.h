@@ -19,5 +19,9 @@ void snapshots_add_notes(GPtrArray *notes, const char *recording, const char *ho
 /* Makes the `snapshot-N` after the highest, for its owner only. The caller frees the path. */
 char *snapshots_make_next(const char *recording, GError **error);
 
+/* Removes from a flight recorder's new snapshot the buffers that no process could open. They hold
+ * no event, and their metadata does not describe them, so they would read as damaged. */
+void snapshots_drop_unused(const char *folder);
+
 /* Gives the snapshot every closed chunk: as hard links, or by moving them. */
 bool snapshots_fill(const char *recording, const char *snapshot, bool move, GError **error);
