@@ -2,7 +2,6 @@
 
 #include "cli/hang_notice.h"
 #include "protocol/notices.h"
-#include "session/record/notice_file.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -16,6 +15,8 @@
 
 struct listener {
     hang_callback *callback;
+    notice_visitor *visit;
+    void *data; /* for `visit` */
     struct symbolizer *symbolizer;
     GHashTable *reported; /* the set of "PID WORD PLACES" */
     GHashTable *hanging;  /* "PID THREAD" -> struct named_site */
@@ -87,7 +88,10 @@ static void on_stuck(struct listener *listener, int pid, const char *word, const
     }
 }
 
-static void on_notice(int pid, const char *word, const char *detail, void *listener) {
+static void on_notice(int pid, const char *word, const char *detail, void *data) {
+    struct listener *listener = data;
+    if (!listener->program_ended)
+        listener->visit(pid, word, detail, listener->data);
     if (g_str_equal(word, NOTICE_STALLED))
         on_stalled(listener, pid, detail);
     else if (g_str_equal(word, NOTICE_THREAD))
@@ -97,13 +101,15 @@ static void on_notice(int pid, const char *word, const char *detail, void *liste
 }
 
 static _Noreturn void listen_for_hangs(struct child *self, const char *notices,
-                                       hang_callback *callback) {
+                                       hang_callback *callback, notice_visitor *visit, void *data) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     child_close_files(self);
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     struct listener listener = {
         .callback = callback,
+        .visit = visit,
+        .data = data,
         .symbolizer = symbolizer_new(),
         .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .silenced = g_hash_table_new(NULL, NULL),
@@ -117,11 +123,12 @@ static _Noreturn void listen_for_hangs(struct child *self, const char *notices,
     _exit(0);
 }
 
-struct child hang_alert_start(const char *notices, hang_callback *callback) {
+struct child hang_alert_start(const char *notices, hang_callback *callback, notice_visitor *visit,
+                              void *data) {
     /* Its signals stay blocked, so that it outlasts a Ctrl-C that the program survives. */
     struct child alert;
     if (child_fork(&alert, "cbtrace-alarm", NULL) && alert.pid == 0)
-        listen_for_hangs(&alert, notices, callback);
+        listen_for_hangs(&alert, notices, callback, visit, data);
     return alert;
 }
 

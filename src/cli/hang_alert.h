@@ -5,6 +5,7 @@
 
 #include "analysis/result/threads/named_threads.h"
 #include "session/os/child.h"
+#include "session/record/notice_file.h"
 
 struct hang_event {
     const struct named_site *named;
@@ -21,8 +22,10 @@ struct hang_event {
  * and again, with `returned`, if that run ends after all. It borrows `event`. */
 typedef void hang_callback(const struct hang_event *event);
 
-/* Starts the child on the notices file. If it cannot be started, nothing is reported. */
-struct child hang_alert_start(const char *notices, hang_callback *callback);
+/* Starts the child on the notices file. If it cannot be started, nothing is reported. While the
+ * program runs, the child also shows every notice to `visit`. */
+struct child hang_alert_start(const char *notices, hang_callback *callback, notice_visitor *visit,
+                              void *data);
 
 /* Gives the child a moment to report the last callbacks that returned, and ends it. */
 void hang_alert_stop(struct child *alert);

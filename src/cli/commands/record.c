@@ -105,6 +105,16 @@ static void print_hang(const struct hang_event *event) {
         print_stuck(event);
 }
 
+/* A service may run for weeks before the report says so. One process stands for all that follow. */
+static void print_unrecorded(int pid, const char *word, const char *detail, void *session) {
+    static bool printed;
+    g_autofree char *cause = printed ? NULL : diagnose_notice(session, word, detail);
+    if (!cause)
+        return;
+    printed = true;
+    message_line(stderr, "cbtrace: process %d runs on unrecorded: %s", pid, cause);
+}
+
 static void print_relay_hint(const struct relay *relay, const char *folder) {
     g_autofree char *url = relay_url(relay);
     g_autofree char *path = relay_trace_path(relay);
@@ -204,7 +214,8 @@ static int record(const struct relay *relay, char **command) {
 
     save_provisional(session, &program);
     g_auto(GStrv) environment = session_environment(session, &options.tracing);
-    struct child alert = hang_alert_start(session->notices_path, print_hang);
+    struct child alert =
+        hang_alert_start(session->notices_path, print_hang, print_unrecorded, session);
     bool ran = run_program(&program, environment, &error);
     hang_alert_stop(&alert);
     if (ran) {

@@ -61,6 +61,25 @@ static void note_load_failures(struct recording *recording, const struct notices
              (const char *)notices->no_tracer->pdata[i], LAYOUT_TRACER_CURE);
 }
 
+static char *explain_few_descriptors(unsigned limit, const struct buffers *buffers) {
+    return g_strdup_printf("a limit of %u open files left too few for the buffers of %u CPUs. "
+                           "Raise it with `ulimit -n %u`",
+                           limit, buffers->cpus, MAX(buffers_advised_fd_limit(buffers), 2 * limit));
+}
+
+char *diagnose_notice(const struct session *session, const char *word, const char *detail) {
+    if (g_str_equal(word, NOTICE_FEW_DESCRIPTORS))
+        return explain_few_descriptors((unsigned)g_ascii_strtoull(detail, NULL, 10),
+                                       &session->buffers);
+    if (g_str_equal(word, NOTICE_LIMIT))
+        return rlimits_explain_notice(detail);
+    if (g_str_equal(word, NOTICE_NO_TRACER))
+        return g_strdup_printf("the tracer could not be loaded into it: %s", detail);
+    if (g_str_equal(word, NOTICE_DESCRIPTORS_TAKEN))
+        return g_strdup("it took LTTng's descriptors, by dup2 or a raw system call");
+    return NULL;
+}
+
 static void note_descriptors(struct recording *recording, const struct notices *notices,
                              const struct buffers *buffers) {
     g_autoptr(GArray) cut_off = g_array_new(FALSE, FALSE, sizeof(int));
@@ -85,11 +104,9 @@ static void note_descriptors(struct recording *recording, const struct notices *
     }
     if (fd_limited->len) {
         g_autofree char *who = name_processes(fd_limited);
+        g_autofree char *cause = explain_few_descriptors(limit, buffers);
         recording->lacks_process = true;
-        note(recording,
-             "%s used CUDA but went unrecorded: a limit of %u open files left too few for the "
-             "buffers of %u CPUs. Raise it with `ulimit -n %u`.",
-             who, limit, buffers->cpus, MAX(buffers_advised_fd_limit(buffers), 2 * limit));
+        note(recording, "%s used CUDA but went unrecorded: %s.", who, cause);
     }
 }
 

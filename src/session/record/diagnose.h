@@ -10,6 +10,10 @@
 struct recording *diagnose_provisional(const struct session *session,
                                        const struct program *program);
 
+/* Returns why the process that gave this notice goes unrecorded, or NULL if it says no such thing.
+ * The caller frees it. */
+char *diagnose_notice(const struct session *session, const char *word, const char *detail);
+
 /* Finishes the session once its program has ended, and returns the final recording.ini. The
  * caller owns it. */
 struct recording *diagnose_recording(struct session *session, const struct program *program);

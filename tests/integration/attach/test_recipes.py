@@ -22,7 +22,7 @@ from harness import (
     unsanitized,
     wait_until,
 )
-from rigs import children_of, unwrapped
+from rigs import children_of, on_128_cpus, unwrapped
 from services import Service
 
 pytestmark = unsanitized
@@ -190,6 +190,21 @@ def test_too_few_descriptors_fail_and_the_cure_works(host):
     assert cbtrace(*start).returncode == 0
     service.order("work 10")
     assert "10 callbacks registered, 10 fired" in cbtrace("stop").stdout
+
+
+def test_record_tells_of_too_few_descriptors_while_the_service_runs(tmp_path):
+    script = """
+        ulimit -Sn 1024; touch told
+        { echo work 10; timeout 60 sh -c 'until grep -q unrecorded told; do sleep 0.1; done' &&
+          cp told told-meanwhile; } | "$@" 2>told
+    """
+    ran = on_128_cpus(tmp_path, script, CBTRACE, "record", "--flight=4M", "-o", "trace", SERVICE)
+    assert (ran.returncode, ran.stdout) == (0, "done\n"), ran.stderr
+    cause = "a limit of 1024 open files left too few for the buffers of 128 CPUs. Raise it"
+    assert f"runs on unrecorded: {cause}" in (tmp_path / "told-meanwhile").read_text()
+    report = report_of(tmp_path / "trace/snapshot-1")
+    (note,) = report["notes"]
+    assert cause in note and report["events_lost"] == 0
 
 
 def test_three_descriptors_for_each_cpu_must_fit_in_half_of_the_limit(host):
