@@ -8,7 +8,9 @@
 #define MAX_POLLS 5000
 
 static _Atomic int walkers, forkers;
-static _Thread_local int depth;
+/* This is all of the tracer's thread-local block. GCC 12's sanitizers misread such a block if it
+ * lies 16 bytes into a page, and kill the program. With this alignment it never does. */
+static _Thread_local _Alignas(32) int depth;
 
 static void wait_for_none(const _Atomic int *count) {
     for (int polls = 0; *count && polls < MAX_POLLS; polls++)

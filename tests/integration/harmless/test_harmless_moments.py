@@ -21,3 +21,8 @@ def test_exit_from_a_handler_that_interrupted_malloc(record):
 def test_a_helper_that_looks_like_the_runtime_has_its_user_data_left_alone(record):
     recording = unharmed(record, "inconvenient", "like-a-runtime")
     assert recording.row("on_token")["fired"] == 3
+
+
+def test_a_sanitizer_does_not_misread_the_tracers_thread_local_block(record):
+    recording = unharmed(record, "odd-tls", "fork")
+    assert recording.totals == (1, 0, 1)
